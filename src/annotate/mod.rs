@@ -1,0 +1,1 @@
+//! Tokens to phrases, lemmas and weighted senses.

@@ -1,0 +1,10 @@
+//! `porul annotate`.
+
+use super::{Outcome, Usage};
+
+#[derive(clap::Args)]
+pub struct Args {}
+
+pub fn run(_: Args) -> anyhow::Result<Outcome> {
+    Err(Usage("`annotate` is not built yet".into()).into())
+}

@@ -1,0 +1,10 @@
+//! `porul index`.
+
+use super::{Outcome, Usage};
+
+#[derive(clap::Args)]
+pub struct Args {}
+
+pub fn run(_: Args) -> anyhow::Result<Outcome> {
+    Err(Usage("`index` is not built yet".into()).into())
+}

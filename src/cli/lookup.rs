@@ -1,0 +1,10 @@
+//! `porul lookup`.
+
+use super::{Outcome, Usage};
+
+#[derive(clap::Args)]
+pub struct Args {}
+
+pub fn run(_: Args) -> anyhow::Result<Outcome> {
+    Err(Usage("`lookup` is not built yet".into()).into())
+}

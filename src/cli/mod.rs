@@ -1,0 +1,79 @@
+//! Arguments and presentation. Each command has one file, with its `Args` and its `run`.
+
+mod annotate;
+mod eval;
+mod experiment;
+mod index;
+mod lookup;
+mod ontology;
+mod serve;
+mod similar;
+
+use std::io::ErrorKind;
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+/// Finds English and Tamil documents by what their words mean.
+#[derive(Parser)]
+#[command(name = "porul", version, max_term_width = 100)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Index(index::Args),
+    Similar(similar::Args),
+    Eval(eval::Args),
+    Experiment(experiment::Args),
+    Annotate(annotate::Args),
+    Lookup(lookup::Args),
+    Ontology(ontology::Args),
+    Serve(serve::Args),
+}
+
+/// How a command that did not fail ended.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Outcome {
+    Done,
+    /// Some records or files were left out, and each has been named.
+    Partial,
+}
+
+/// A wrong use of the command line that clap cannot see.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+struct Usage(String);
+
+pub fn main() -> ExitCode {
+    let outcome = match Cli::parse().command {
+        Command::Index(args) => index::run(args),
+        Command::Similar(args) => similar::run(args),
+        Command::Eval(args) => eval::run(args),
+        Command::Experiment(args) => experiment::run(args),
+        Command::Annotate(args) => annotate::run(args),
+        Command::Lookup(args) => lookup::run(args),
+        Command::Ontology(args) => ontology::run(args),
+        Command::Serve(args) => serve::run(args),
+    };
+    match outcome {
+        Ok(Outcome::Done) => ExitCode::SUCCESS,
+        Ok(Outcome::Partial) => ExitCode::from(3),
+        // The reader has all it wanted, as in `porul run ... | head`.
+        Err(error) if error.chain().any(is_closed_pipe) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {error:#}");
+            ExitCode::from(if error.is::<Usage>() { 2 } else { 1 })
+        }
+    }
+}
+
+fn is_closed_pipe(error: &(dyn std::error::Error + 'static)) -> bool {
+    let io = error.downcast_ref().map(std::io::Error::kind);
+    let json = error
+        .downcast_ref()
+        .and_then(serde_json::Error::io_error_kind);
+    io.or(json) == Some(ErrorKind::BrokenPipe)
+}

@@ -1,0 +1,1 @@
+//! Judgments, runs, measures, significance and reports.

@@ -1,0 +1,1 @@
+//! WordNet as read-only tables.

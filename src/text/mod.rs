@@ -1,0 +1,1 @@
+//! Strings to tokens, normal forms and stems.
