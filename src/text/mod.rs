@@ -1,1 +1,87 @@
 //! Strings to tokens, normal forms and stems.
+//!
+//! English and Tamil share one pipeline, and each word's script picks its rules:
+//!
+//! ```
+//! use porul::text;
+//!
+//! let title = "Gulliver’s Cafés";
+//! let words: Vec<&str> = text::tokens(title).map(|token| &title[token.range()]).collect();
+//! assert_eq!(words, ["Gulliver’s", "Cafés"]);
+//! assert_eq!(text::normalize("Cafés"), "cafes");
+//! assert_eq!(text::stems("rivers மரங்களை"), text::stems("river மரம்"));
+//! ```
+
+mod english;
+mod latin;
+mod names;
+mod script;
+mod tamil;
+mod tokenizer;
+
+use unicode_normalization::UnicodeNormalization;
+use xxhash_rust::xxh3::xxh3_64;
+
+pub use english::is_stop_word;
+pub use names::name_key;
+pub use script::Script;
+pub use tamil::sound_grams;
+pub use tokenizer::{Token, Tokens, tokens};
+
+/// No stem is longer than this many bytes.
+pub const MAX_STEM_BYTES: usize = 128;
+
+/// The spelling that all ways of typing one token share.
+///
+/// Letter case and invisible characters go in every script. Latin words also lose accents,
+/// ligatures, `'s` and the dots of an acronym; Tamil words have common typing slips repaired.
+pub fn normalize(word: &str) -> String {
+    if word.bytes().all(|byte| byte.is_ascii_alphanumeric()) {
+        return word.to_ascii_lowercase();
+    }
+    match Script::of(word) {
+        Script::Latin | Script::Number => english::without_punctuation(latin::fold(word)),
+        Script::Tamil => tamil::normalize(word),
+        Script::Other => script::visible(word)
+            .nfkc()
+            .flat_map(char::to_lowercase)
+            .map(|c| if c == 'ς' { 'σ' } else { c })
+            .collect(),
+    }
+}
+
+/// The term that the inflections of a normal form share.
+///
+/// Only an empty word has an empty stem, and none is longer than [`MAX_STEM_BYTES`].
+pub fn stem(normal: &str) -> String {
+    // The stemmers are for words, and Snowball takes quadratic time on some long strings.
+    if normal.len() > MAX_STEM_BYTES {
+        return abbreviate(normal);
+    }
+    let stem = match Script::of(normal) {
+        Script::Latin => english::stem(normal),
+        Script::Tamil => tamil::stem(normal),
+        Script::Number | Script::Other => return normal.to_owned(),
+    };
+    if (1..=MAX_STEM_BYTES).contains(&stem.len()) {
+        stem
+    } else {
+        normal.to_owned()
+    }
+}
+
+/// The stem of every word of a text, stop words included.
+pub fn stems(text: &str) -> Vec<String> {
+    tokens(text)
+        .map(|token| stem(&normalize(&text[token.range()])))
+        .collect()
+}
+
+/// A prefix and a hash, so that a very long token is still found, and only by itself.
+fn abbreviate(long: &str) -> String {
+    let prefix = &long[..long.floor_char_boundary(MAX_STEM_BYTES / 2)];
+    format!("{prefix}~{:016x}", xxh3_64(long.as_bytes()))
+}
+
+#[cfg(test)]
+mod tests;

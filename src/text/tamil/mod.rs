@@ -1,0 +1,75 @@
+//! Tamil: typing slips, sounds and stems.
+
+mod sounds;
+mod stemmer;
+
+use unicode_normalization::UnicodeNormalization;
+
+use super::MAX_STEM_BYTES;
+use super::script::{Script, visible};
+pub(super) use sounds::spell;
+
+const PULLI: char = '்';
+
+/// Composes two-part vowels and repairs slips that look right on the screen.
+pub(super) fn normalize(word: &str) -> String {
+    let mut normal = String::with_capacity(word.len());
+    for c in visible(word).nfc() {
+        match normal.chars().next_back() {
+            Some(last) if is_sign(c) && (is_sign(last) || last == 'ஔ') => {
+                normal.pop();
+                push_repaired(&mut normal, last, c);
+            }
+            _ => normal.push(c),
+        }
+    }
+    if normal.contains('ஶ') {
+        normal = normal.replace("ஶ்ரீ", "ஸ்ரீ");
+    }
+    normal
+}
+
+/// A vowel sign or the pulli. A consonant carries at most one.
+fn is_sign(c: char) -> bool {
+    ('ா'..=PULLI).contains(&c)
+}
+
+/// Writes what was meant by a `sign` after `last`, which cannot carry one.
+fn push_repaired(normal: &mut String, last: char, sign: char) {
+    match (last, sign) {
+        // The halves of a vowel, typed backwards.
+        ('ா', 'ெ') => normal.push('ொ'),
+        ('ா', 'ே') => normal.push('ோ'),
+        // The second half of ௌ looks like ள.
+        ('ௌ', _) => normal.extend(['ெ', 'ள', sign]),
+        ('ஔ', _) => normal.extend(['ஒ', 'ள', sign]),
+        // ா looks like ர without its tail.
+        ('ா', 'ி' | 'ீ' | PULLI) => normal.extend(['ர', sign]),
+        ('ொ', 'ி' | 'ீ' | PULLI) => normal.extend(['ெ', 'ர', sign]),
+        ('ோ', 'ி' | 'ீ' | PULLI) => normal.extend(['ே', 'ர', sign]),
+        _ => normal.push(last),
+    }
+}
+
+pub(super) fn stem(normal: &str) -> String {
+    let mut sounds = spell(normal);
+    stemmer::stem(&mut sounds);
+    sounds::write(&sounds)
+}
+
+/// Every run of four sounds in a Tamil word, with `_` for its edges. Other words have none.
+///
+/// Grams match the parts of compounds, and inflections that the stemmer misses.
+///
+/// ```
+/// let grams: Vec<[u8; 4]> = porul::text::sound_grams("மரம்").collect();
+/// assert_eq!(grams, [*b"_mar", *b"mara", *b"aram", *b"ram_"]);
+/// ```
+pub fn sound_grams(normal: &str) -> impl Iterator<Item = [u8; 4]> + use<> {
+    let mut padded = Vec::new();
+    if normal.len() <= MAX_STEM_BYTES && Script::of(normal) == Script::Tamil {
+        padded = [b"_", &spell(normal)[..], b"_"].concat();
+        padded.resize(padded.len().max(4), b'_');
+    }
+    (3..padded.len()).map(move |last| std::array::from_fn(|i| padded[last - 3 + i]))
+}

@@ -1,0 +1,160 @@
+use super::*;
+
+fn words(text: &str) -> Vec<&str> {
+    tokens(text).map(|token| &text[token.range()]).collect()
+}
+
+/// Each pair is written `left = right`.
+#[track_caller]
+fn assert_pairs(pairs: &str, meet: bool) {
+    for pair in pairs.split(';') {
+        let (left, right) = pair.split_once('=').unwrap();
+        let (left, right) = (stems(left), stems(right));
+        assert_eq!(left == right, meet, "{pair}: {left:?}, {right:?}");
+    }
+}
+
+#[test]
+fn words_end_where_a_reader_would_end_them() {
+    for (text, expected) in [
+        ("Dune: Part-Two (12\")", "Dune Part Two 12"),
+        ("'Gulliver’s' dogs' don't", "Gulliver’s dogs don't"),
+        (
+            "C++, C#, C++17 a+b bank#2 a#1",
+            "C++ C# C++ 17 a b bank 2 a 1",
+        ),
+        (
+            "U.S. e.g, Ph.D. end.Next a.out",
+            "U.S. e.g Ph.D. end Next a out",
+        ),
+        (
+            "3.14. 1,000 1,00,000 12,13,14",
+            "3.14 1,000 1,00,000 12 13 14",
+        ),
+        ("mp3 snake_case TNFα", "mp3 snake case TNF α"),
+        ("हिन्दी مُحَمَّد 東京タ น้ำ", "हिन्दी مُحَمَّد 東 京 タ น้ ำ"),
+        ("பல்கலைக்கழகங்கள்", "பல்கலைக்கழகங்கள்"),
+        ("2024ஆம் NPPயின்", "2024 ஆம் NPP யின்"),
+        ("வேண்டும்.அதற்கு", "வேண்டும் அதற்கு"),
+        ("+ / # ... 😀 \u{301} \u{200b}", ""),
+    ] {
+        assert_eq!(words(text).join(" "), expected);
+    }
+}
+
+#[test]
+fn spans_are_bytes_of_the_original() {
+    let found: Vec<_> = tokens("½ café தமிழ் tea ௧2")
+        .map(|t| (t.range(), t.script))
+        .collect();
+    let expected = [
+        (3..8, Script::Latin),
+        (9..24, Script::Tamil),
+        (25..28, Script::Latin),
+        (29..33, Script::Number),
+    ];
+    assert_eq!(found, expected);
+}
+
+#[test]
+fn ways_of_typing_a_word_meet() {
+    assert_pairs(
+        "Gulliver's = gulliver; Gulliver’s = gulliver; we'll = we; O'Brien = OBrien; U.S. = US;
+         Ph.D. = PhD; 1,000 = 1000; caf\u{e9} = cafe; cafe\u{301} = CAFE; ﬁnal = final;
+         Straße = STRASSE; Søren = soren; Cæsar = caesar; İstanbul = istanbul; CO₂ = co2;
+         ＡＢＣ = abc; hy\u{ad}phen = hyphen; МОСКВА = москва; ΟΔΟΣ = οδος; \u{438}\u{306} = й",
+        true,
+    );
+    assert_pairs(
+        "C++ = C; C# = C; C++ = C#; 3.14 = 314; won't = wont; й = и; कल = काल",
+        false,
+    );
+}
+
+#[test]
+fn british_and_american_spellings_meet() {
+    assert_pairs(
+        "tumours = tumor; behavioural = behavior; organisation = organize; realised = realizing;
+         analyse = analyzed; analysis = analyses; centres = center; anaemia = anemia;
+         oestrogen = estrogen; women = woman; precise = precision; revised = revision;
+         promise = promising; contours = contour",
+        true,
+    );
+    assert_pairs(
+        "four = for; scour = score; prise = prize; basis = bases",
+        false,
+    );
+}
+
+#[test]
+fn tamil_typing_slips_are_repaired() {
+    for (typed, meant) in [
+        ("வங்\u{ad}கி\u{200b}க\u{200c}ள்", "வங்கிகள்"),
+        ("க\u{bc6}\u{bbe}டி", "க\u{bca}டி"),
+        ("க\u{bc6}\u{200d}\u{bbe}டி", "க\u{bca}டி"),
+        ("கில\u{bbe}\u{bc7}", "கில\u{bcb}"),
+        ("அவ\u{bbe}\u{bcd}", "அவர்"),
+        ("த\u{bc7}\u{bbe}\u{bcd}தல்", "தேர்தல்"),
+        ("வ\u{bcc}\u{bbf}யீடு", "வெளியீடு"),
+        ("\u{b94}\u{bbf}", "ஒளி"),
+        ("ஒளி", "ஒளி"),
+        ("இடங்கள\u{bbf}\u{bcd}ல்", "இடங்களில்"),
+        ("ஶ்ரீ", "ஸ்ரீ"),
+        ("௨௦௨௪", "2024"),
+    ] {
+        assert_eq!(words(typed), [typed]);
+        assert_eq!(normalize(typed), meant);
+    }
+}
+
+#[test]
+fn tamil_inflections_meet() {
+    assert_pairs("மரம் = மரத்தில்; மரம் = மரங்களை; வங்கி = வங்கிகள்", true);
+    assert_pairs("இத்தாலி = தாலி; பல் = பல", false);
+}
+
+#[test]
+fn stop_words_are_function_words() {
+    for word in ["The", "it’s", "don’t", "between"] {
+        assert!(is_stop_word(&normalize(word)), "{word}");
+    }
+    for word in ["system", "down", "one", "ஒரு"] {
+        assert!(!is_stop_word(word), "{word}");
+    }
+}
+
+#[test]
+fn huge_tokens_keep_short_distinct_stems() {
+    for letters in ["ay", "க", "a."] {
+        let long = letters.repeat(70_000);
+        let found = stems(&format!("left {long} {long}{letters} right"));
+        assert_eq!([&found[0], &found[3]], ["left", "right"]);
+        assert_ne!(found[1], found[2]);
+        assert!(found[1].len() <= MAX_STEM_BYTES);
+    }
+}
+
+#[test]
+fn any_token_has_a_stem() {
+    let blocks = [
+        '\0'..='\x7f',
+        '\u{80}'..='\u{3ff}',
+        '\u{b80}'..='\u{bff}',
+        '\0'..=char::MAX,
+    ];
+    let mut rng = fastrand::Rng::with_seed(2);
+    for round in 0..8_000 {
+        let text: String = (0..12)
+            .map(|_| rng.char(blocks[round % 4].clone()))
+            .collect();
+        for word in words(&text) {
+            let normal = normalize(word);
+            assert!(
+                (1..=MAX_STEM_BYTES).contains(&stem(&normal).len()),
+                "{word:?}"
+            );
+            assert!(name_key(&normal).is_none_or(|key| key.is_ascii()));
+            assert!(sound_grams(&normal).all(|gram| gram.is_ascii()));
+        }
+    }
+}
