@@ -1,0 +1,123 @@
+//! From inflected forms to entries, by WordNet's exception lists and suffix rules.
+
+use smallvec::SmallVec;
+
+use super::{Entry, Lexicon, Pos};
+
+/// Endings and what replaces them, as in WordNet's `morphy`.
+fn suffix_rules(pos: Pos) -> &'static [(&'static str, &'static str)] {
+    match pos {
+        Pos::Noun => &[
+            ("s", ""),
+            ("ses", "s"),
+            ("xes", "x"),
+            ("zes", "z"),
+            ("ches", "ch"),
+            ("shes", "sh"),
+            ("men", "man"),
+            ("ies", "y"),
+        ],
+        Pos::Verb => &[
+            ("s", ""),
+            ("ies", "y"),
+            ("es", ""),
+            ("ed", "e"),
+            ("ed", ""),
+            ("ing", "e"),
+            ("ing", ""),
+        ],
+        Pos::Adjective => &[("er", ""), ("est", ""), ("er", "e"), ("est", "e")],
+        Pos::Adverb => &[],
+    }
+}
+
+/// Whether `form` only looks inflected: *boss* is no plural of *Bos*, nor *is* of *i*.
+fn is_uninflected(form: &str) -> bool {
+    form.len() <= 2 || form.ends_with("ss")
+}
+
+impl Lexicon {
+    /// The entries that a lower-case `form` may inflect: itself, then irregular bases, then
+    /// regular ones.
+    pub fn bases(&self, form: &str, pos: Pos) -> SmallVec<[Entry<'_>; 2]> {
+        let irregular = self.exceptions(form).filter(|entry| entry.pos() == pos);
+        let rules = suffix_rules(pos).iter().filter(|_| !is_uninflected(form));
+        let regular = rules.filter_map(|(ending, replacement)| {
+            self.find(&[form.strip_suffix(ending)?, replacement].concat(), pos)
+        });
+        let mut bases = SmallVec::<[Entry; 2]>::new();
+        for entry in self
+            .find(form, pos)
+            .into_iter()
+            .chain(irregular)
+            .chain(regular)
+        {
+            if bases.iter().all(|base| base.id != entry.id) {
+                bases.push(entry);
+            }
+        }
+        bases
+    }
+
+    /// Every entry that a word or phrase may stand for, in any letter case and inflection, by part
+    /// of speech. Spaces, hyphens and underscores are interchangeable.
+    pub fn lookup(&self, text: &str) -> Vec<Entry<'_>> {
+        let text = text.to_lowercase().replace('’', "'");
+        let separators = |c: char| c.is_whitespace() || c == '_' || c == '-';
+        let words: Vec<_> = text.split(separators).filter(|w| !w.is_empty()).collect();
+        let mut found = Vec::<Entry>::new();
+        for pos in Pos::ALL {
+            let mut spellings = vec![
+                text.trim().replace(' ', "_"),
+                words.join("_"),
+                words.join("-"),
+            ];
+            // The head of a phrase inflects, wherever it stands: *birds of prey*, *took place*.
+            for head in (0..words.len()).filter(|_| words.len() <= LONGEST_PHRASE) {
+                spellings.extend(self.bases(words[head], pos).iter().map(|base| {
+                    [&words[..head], &[base.lemma()], &words[head + 1..]]
+                        .concat()
+                        .join("_")
+                }));
+            }
+            let bases = spellings
+                .iter()
+                .enumerate()
+                .flat_map(|(index, form)| match index {
+                    0..3 => self.bases(form, pos),
+                    _ => self.find(form, pos).into_iter().collect(),
+                });
+            for entry in bases {
+                if found.iter().all(|known| known.id != entry.id) {
+                    found.push(entry);
+                }
+            }
+        }
+        found
+    }
+}
+
+/// The most words in any lemma.
+const LONGEST_PHRASE: usize = 9;
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn lemmas(text: &str) -> Vec<String> {
+        let entries = Lexicon::embedded().lookup(text);
+        let name = |entry: &Entry| format!("{}.{}", entry.lemma(), entry.pos().letter());
+        entries.iter().map(name).collect()
+    }
+
+    #[test]
+    fn inflected_words_and_phrases_find_their_entries() {
+        assert_eq!(lemmas("Mice"), ["mouse.n"]);
+        assert_eq!(lemmas("saw"), ["saw.n", "saw.v", "see.v"]);
+        assert_eq!(lemmas("birds of prey"), ["bird_of_prey.n"]);
+        assert_eq!(lemmas("took place"), ["take_place.v"]);
+        assert_eq!(lemmas("mother in law"), ["mother-in-law.n"]);
+        assert_eq!(lemmas("boss"), ["boss.n", "boss.v", "boss.a"]);
+        assert!(lemmas("").is_empty() && lemmas("தமிழ்").is_empty());
+    }
+}
