@@ -1,1 +1,93 @@
-//! Files to documents, as a stream.
+//! Files to [`Document`]s, as a stream.
+//!
+//! ```no_run
+//! use porul::source::{self, Event, Options};
+//!
+//! for event in source::read(&["reports".into()], &Options::default())? {
+//!     match event {
+//!         Event::Record(record) => println!("{}", record.document.title),
+//!         Event::Failed(problem) => eprintln!("{problem}"),
+//!         Event::Note(_) | Event::Skipped(_) => {}
+//!     }
+//! }
+//! # Ok::<(), source::Error>(())
+//! ```
+
+mod cells;
+mod decode;
+mod document;
+mod error;
+mod formats;
+pub mod limits;
+mod reader;
+pub mod table;
+mod topics;
+mod values;
+mod walk;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+pub use decode::{decode_text, open_text, read_text};
+pub use document::Document;
+pub use encoding_rs::Encoding;
+pub use error::{Cause, Error, shown};
+pub use formats::Format;
+pub use reader::{Progress, Reader, read};
+pub use topics::{Topic, TopicField, read_queries};
+
+/// The source of records that came through standard input.
+pub const STDIN: &str = "stdin";
+
+/// How to read inputs. The default guesses everything.
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    /// The format of every input, whatever its name.
+    pub format: Option<Format>,
+    /// The format of a named file or of standard input when neither name nor content tells.
+    pub fallback: Option<Format>,
+    /// The encoding of text that has no byte order mark. UTF-8 by default.
+    pub encoding: Option<&'static Encoding>,
+    /// The field that holds a record's id.
+    pub id_field: Option<String>,
+    /// The field that holds a record's title.
+    pub title_field: Option<String>,
+    /// The fields that are searched as a record's text.
+    pub text_fields: Vec<String>,
+    /// Names for the columns of tables that have no header.
+    pub columns: Vec<String>,
+    /// Put before every id.
+    pub id_prefix: String,
+    /// A folder to pass over: the index being written.
+    pub exclude: Option<PathBuf>,
+    /// The parts of a topic that make its query. The title by default.
+    pub topic_fields: Vec<TopicField>,
+    /// Gives queries the ids 1, 2, 3 and so on, in the order of their file.
+    pub number_queries: bool,
+}
+
+/// One step of reading.
+#[derive(Debug)]
+pub enum Event {
+    /// A document was read.
+    Record(Record),
+    /// A record, a file or the rest of a file was left out.
+    Failed(Error),
+    /// Nothing was left out, but the reader made a guess that the user should know of.
+    Note(String),
+    /// A folder holds this file of unknown type.
+    Skipped(PathBuf),
+}
+
+/// A document and the place it came from.
+#[derive(Clone, Debug)]
+pub struct Record {
+    /// The document.
+    pub document: Document,
+    /// The canonical path of its file, or [`STDIN`].
+    pub source: Arc<str>,
+    /// The line or row where it starts; `None` for a whole file.
+    pub line: Option<u64>,
+    /// False if the id was made from the path or the content.
+    pub has_own_id: bool,
+}

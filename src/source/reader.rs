@@ -1,0 +1,333 @@
+//! Reads files on a few threads, and hands their events over in the order of the files.
+
+use std::io::{self, Read};
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
+use std::thread::{self, JoinHandle};
+
+use super::decode::open;
+use super::document::{Document, position};
+use super::error::{Cause, Error, Fault, shown};
+use super::formats::{self, Entry, Sink};
+use super::walk::{Input, Listing};
+use super::{Event, Options, Record};
+
+const MAX_THREADS: usize = 4;
+/// Events cross between threads in batches, and small files are dealt out in groups, of this size.
+const BATCH_ITEMS: usize = 256;
+const BATCH_BYTES: usize = 512 << 10;
+
+/// Starts reading files, folders and `-` (standard input). An input that does not exist is an
+/// error; what goes wrong later is an [`Event::Failed`], and reading goes on.
+pub fn read(inputs: &[PathBuf], options: &Options) -> Result<Reader, Error> {
+    let Listing {
+        roots,
+        files,
+        failures,
+        ..
+    } = Listing::new(inputs, options)?;
+    let progress = Progress {
+        read: Arc::default(),
+        total: files.iter().map(|f| f.size).sum(),
+    };
+    let groups = group(files);
+    let cores = thread::available_parallelism().map_or(1, usize::from);
+    let mut shares: Vec<Vec<_>> = (0..cores.min(MAX_THREADS).min(groups.len()))
+        .map(|_| Vec::new())
+        .collect();
+    let (group_count, thread_count) = (groups.len(), shares.len());
+    for (index, group) in groups.into_iter().enumerate() {
+        shares[index % thread_count].push(group);
+    }
+    let spawn = |share| {
+        let (sender, batches) = sync_channel(1);
+        let outbox = Outbox {
+            sender,
+            events: Vec::new(),
+            bytes: 0,
+        };
+        let (options, progress) = (options.clone(), progress.clone());
+        let thread = thread::spawn(move || read_share(share, &options, &progress, outbox));
+        Worker { batches, thread }
+    };
+    let workers = shares.into_iter().map(spawn).collect();
+    let events = failures
+        .into_iter()
+        .map(Event::Failed)
+        .collect::<Vec<_>>()
+        .into_iter();
+    Ok(Reader {
+        roots,
+        progress,
+        workers,
+        groups: 0..group_count,
+        events,
+    })
+}
+
+/// The events of some inputs. Dropping it stops the reading.
+pub struct Reader {
+    roots: Vec<PathBuf>,
+    progress: Progress,
+    workers: Vec<Worker>,
+    /// The groups of files still to come.
+    groups: std::ops::Range<usize>,
+    events: std::vec::IntoIter<Event>,
+}
+
+impl Reader {
+    /// A handle that follows the reading from any thread.
+    pub fn progress(&self) -> Progress {
+        self.progress.clone()
+    }
+
+    /// The files and folders that were named, as canonical paths.
+    pub fn roots(&self) -> &[PathBuf] {
+        &self.roots
+    }
+}
+
+impl Iterator for Reader {
+    type Item = Event;
+
+    fn next(&mut self) -> Option<Event> {
+        while self.events.len() == 0 && !self.groups.is_empty() {
+            let worker = self.groups.start % self.workers.len();
+            let Ok(batch) = self.workers[worker].batches.recv() else {
+                // Ending quietly would pass for the end of the input.
+                let panic = self.workers.swap_remove(worker).thread.join();
+                std::panic::resume_unwind(panic.expect_err("a worker sends all its groups"));
+            };
+            self.groups.start += usize::from(batch.ends_group);
+            self.events = batch.events.into_iter();
+        }
+        self.events.next()
+    }
+}
+
+/// How far reading has come, in bytes as they are on disk.
+#[derive(Clone, Debug)]
+pub struct Progress {
+    read: Arc<AtomicU64>,
+    total: u64,
+}
+
+impl Progress {
+    /// The bytes read so far.
+    pub fn bytes_read(&self) -> u64 {
+        self.read.load(Ordering::Relaxed)
+    }
+
+    /// The size of all files. Standard input counts as 0.
+    pub fn total_bytes(&self) -> u64 {
+        self.total
+    }
+}
+
+struct Worker {
+    batches: Receiver<Batch>,
+    thread: JoinHandle<io::Result<()>>,
+}
+
+struct Batch {
+    events: Vec<Event>,
+    ends_group: bool,
+}
+
+fn group(files: Vec<Input>) -> Vec<Vec<Input>> {
+    let (mut groups, mut bytes) = (Vec::<Vec<Input>>::new(), 0);
+    for file in files {
+        bytes += file.size;
+        match groups.last_mut() {
+            Some(group) if group.len() < BATCH_ITEMS && bytes < BATCH_BYTES as u64 => {
+                group.push(file)
+            }
+            _ => {
+                bytes = file.size;
+                groups.push(vec![file]);
+            }
+        }
+    }
+    groups
+}
+
+/// Collects events into batches. Sending fails once the [`Reader`] is gone.
+struct Outbox {
+    sender: SyncSender<Batch>,
+    events: Vec<Event>,
+    bytes: usize,
+}
+
+impl Outbox {
+    fn push(&mut self, event: Event) -> io::Result<()> {
+        if self.events.len() >= BATCH_ITEMS || self.bytes >= BATCH_BYTES {
+            self.send(false)?;
+        }
+        if let Event::Record(record) = &event {
+            self.bytes += record.document.text.len();
+        }
+        self.events.push(event);
+        Ok(())
+    }
+
+    fn send(&mut self, ends_group: bool) -> io::Result<()> {
+        self.bytes = 0;
+        let batch = Batch {
+            events: std::mem::take(&mut self.events),
+            ends_group,
+        };
+        self.sender
+            .send(batch)
+            .map_err(|_| io::ErrorKind::BrokenPipe.into())
+    }
+}
+
+fn read_share(
+    groups: Vec<Vec<Input>>,
+    options: &Options,
+    progress: &Progress,
+    mut outbox: Outbox,
+) -> io::Result<()> {
+    for group in groups {
+        for input in group {
+            read_file(input, options, progress, &mut outbox)?;
+        }
+        outbox.send(true)?;
+    }
+    Ok(())
+}
+
+fn read_file(
+    input: Input,
+    options: &Options,
+    progress: &Progress,
+    outbox: &mut Outbox,
+) -> io::Result<()> {
+    let unseen = options
+        .title_field
+        .iter()
+        .chain(&options.text_fields)
+        .collect();
+    let mut file = FileSink {
+        source: input.source().into(),
+        options,
+        outbox,
+        unseen,
+        records: 0,
+    };
+    let mut count = 0;
+    let outcome = open(&input.path).map_err(Fault::from).and_then(|bytes| {
+        let bytes = Counted {
+            bytes,
+            count: &mut count,
+            total: &progress.read,
+        };
+        let fallback = options.fallback.filter(|_| input.named);
+        formats::read(&input, bytes, fallback, options, &mut file)
+    });
+    progress
+        .read
+        .fetch_add(input.size.saturating_sub(count), Ordering::Relaxed);
+    match outcome {
+        Ok(()) => file.finish(),
+        Err(Fault {
+            cause: Cause::UnknownFormat,
+            ..
+        }) if !input.named => file.outbox.push(Event::Skipped(input.path)),
+        Err(fault) => file.fail(fault),
+    }
+}
+
+/// Turns the entries of one file into events.
+struct FileSink<'a> {
+    source: Arc<str>,
+    options: &'a Options,
+    outbox: &'a mut Outbox,
+    /// The fields named by options that no record has had yet.
+    unseen: Vec<&'a String>,
+    records: u64,
+}
+
+impl FileSink<'_> {
+    fn finish(&mut self) -> io::Result<()> {
+        if self.records == 0 || self.unseen.is_empty() {
+            return Ok(());
+        }
+        let message = format!(
+            "no record has a field {:?}; --dry-run shows the fields",
+            self.unseen[0]
+        );
+        self.fail(Fault::malformed(None, message))
+    }
+}
+
+impl Sink for FileSink<'_> {
+    fn entry(
+        &mut self,
+        Entry {
+            line,
+            fields,
+            typing,
+        }: Entry,
+    ) -> io::Result<()> {
+        let document = if line.is_some() {
+            self.records += 1;
+            self.unseen.retain(|name| position(&fields, name).is_none());
+            Document::from_fields(fields, typing, self.options)
+        } else {
+            // Options name the fields of records; those of a whole file are ours.
+            Document::from_fields(fields, typing, &Options::default())
+        };
+        let mut document = match document {
+            Ok(document) => document,
+            Err(cause) => return self.fail(Fault { line, cause }),
+        };
+        let has_own_id = !document.id.is_empty();
+        if !has_own_id {
+            let is_named = line.is_none() && &*self.source != super::STDIN;
+            document.id = if is_named {
+                self.source.to_string()
+            } else {
+                document.content_id(&self.source)
+            };
+        }
+        document.id.insert_str(0, &self.options.id_prefix);
+        let source = self.source.clone();
+        self.outbox.push(Event::Record(Record {
+            document,
+            source,
+            line,
+            has_own_id,
+        }))
+    }
+
+    fn fail(&mut self, fault: Fault) -> io::Result<()> {
+        self.outbox
+            .push(Event::Failed(fault.in_file(&*self.source)))
+    }
+
+    fn note(&mut self, line: Option<u64>, note: String) -> io::Result<()> {
+        self.outbox.push(Event::Note(format!(
+            "{}: {note}",
+            shown(&self.source, line)
+        )))
+    }
+}
+
+/// Counts the bytes that pass, for this file and for all.
+struct Counted<'a, R> {
+    bytes: R,
+    count: &'a mut u64,
+    total: &'a AtomicU64,
+}
+
+impl<R: Read> Read for Counted<'_, R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let length = self.bytes.read(buffer)?;
+        *self.count += length as u64;
+        self.total.fetch_add(length as u64, Ordering::Relaxed);
+        Ok(length)
+    }
+}
