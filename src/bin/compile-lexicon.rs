@@ -9,7 +9,11 @@ use porul::lexicon::compile::{self, Error, Workspace};
 type Compiler = fn(&Workspace) -> Result<Vec<u8>, Error>;
 
 /// Each table may build on those before it.
-const TABLES: &[(&str, Compiler)] = &[("wordnet", compile::wordnet::compile)];
+const TABLES: &[(&str, Compiler)] = &[
+    ("wordnet", compile::wordnet::compile),
+    ("tamil-cldr", compile::tamil::cldr),
+    ("tamil-wiktionary", compile::tamil::wiktionary),
+];
 
 /// Rebuilds the tables that Porul embeds.
 #[derive(Parser)]

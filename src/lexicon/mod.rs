@@ -18,7 +18,9 @@ pub mod compile;
 mod morphy;
 mod pointer;
 pub(crate) mod table;
+pub mod translations;
 mod wordnet;
 
 pub use pointer::{Pointer, Pos};
+pub use translations::Translations;
 pub use wordnet::{Case, Entry, EntryId, LemmaId, Lexicon, Sense, SenseId, Synset, SynsetId};

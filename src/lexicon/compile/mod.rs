@@ -1,5 +1,6 @@
 //! Compiles the tables in `lexicon/` from their sources. No part of the `porul` binary.
 
+pub mod tamil;
 pub mod wordnet;
 
 use std::path::{Path, PathBuf};
