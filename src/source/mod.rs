@@ -19,6 +19,7 @@ mod document;
 mod error;
 mod formats;
 pub mod limits;
+pub mod rdf;
 mod reader;
 pub mod table;
 mod topics;

@@ -1,0 +1,325 @@
+//! RDF files to triples: Turtle, N-Triples, RDF/XML and JSON-LD, with TriG and N-Quads.
+//!
+//! Nothing is ever fetched: no import, no external entity, no remote JSON-LD context.
+
+use std::borrow::Cow;
+use std::io::{self, Read};
+
+use foldhash::HashMap;
+pub use oxrdf::{NamedOrBlankNode, Term, Triple};
+pub use oxrdfio::RdfFormat;
+use oxrdfio::{RdfParseError, RdfParser};
+
+use super::error::{Error, Fault};
+
+/// XML entities may make a file this many times larger, and a small file this many bytes.
+const MOST_GROWTH: usize = 20;
+const SMALL_BYTES: usize = 1 << 20;
+
+/// The RDF syntax of a file, by its content or else by its name. `.owl` and `.rdf` files come in all.
+pub fn format(name: &str, text: &str) -> Option<RdfFormat> {
+    let is_content = |line: &&str| !line.is_empty() && !line.starts_with('#');
+    let first = text.lines().map(str::trim_start).find(is_content)?;
+    let word = first.split_whitespace().next()?;
+    let name = name.to_lowercase();
+    let extension = name
+        .trim_end_matches(".gz")
+        .trim_end_matches(".zst")
+        .rsplit('.')
+        .next()?;
+    let by_name = RdfFormat::from_extension(extension).filter(|_| extension != "txt");
+    let is_iri = word.starts_with('<') && word.contains('>') && word.contains([':', '#']);
+    let is_directive = ["@prefix", "@base"].contains(&word)
+        || ["prefix", "base"].contains(&&*word.to_lowercase()) && first.contains('<');
+    if word.starts_with('<') && (!is_iri || word.starts_with("<!") || word.starts_with("<?")) {
+        Some(RdfFormat::RdfXml)
+    } else if is_iri || is_directive || word.starts_with("_:") {
+        // Turtle includes N-Triples, but its parser is slower.
+        by_name
+            .filter(|&format| {
+                format != RdfFormat::RdfXml && !is_directive || format == RdfFormat::TriG
+            })
+            .or(Some(RdfFormat::Turtle))
+    } else {
+        by_name
+    }
+}
+
+/// Calls `visit` with each triple of a decoded file, and stops at the first syntax error.
+/// Blank nodes keep their names, which mean nothing outside the file.
+pub fn read(
+    name: &str,
+    text: &str,
+    format: RdfFormat,
+    visit: impl FnMut(Triple),
+) -> Result<(), Error> {
+    parse(text, format, visit).map_err(|fault| fault.in_file(name))
+}
+
+fn parse(text: &str, format: RdfFormat, mut visit: impl FnMut(Triple)) -> Result<(), Fault> {
+    // Relative IRIs need a base. It is one for all files, so that it stays true when they move.
+    let parser = RdfParser::from_format(format)
+        .with_base_iri("file:///")
+        .expect("a valid IRI");
+    if format != RdfFormat::RdfXml {
+        for quad in parser.for_slice(text) {
+            let line =
+                |error: &oxrdfio::RdfSyntaxError| error.location().map(|at| at.start.line + 1);
+            visit(
+                quad.map_err(|error| invalid(format, line(&error), error.into()))?
+                    .into(),
+            );
+        }
+        return Ok(());
+    }
+    let text = prepare_xml(text)?;
+    let mut lines = CountedLines {
+        rest: text.as_bytes(),
+        finished: 0,
+        line: 1,
+    };
+    let parsed = parser
+        .for_reader(&mut lines)
+        .try_for_each(|quad| quad.map(|quad| visit(quad.into())));
+    parsed.map_err(|error| invalid(format, Some(lines.line), error))?;
+    check_closed(&text, lines.line)
+}
+
+fn invalid(format: RdfFormat, line: Option<u64>, error: RdfParseError) -> Fault {
+    let cause = error.to_string().replace(char::is_control, " ");
+    Fault::malformed(line, format!("not valid {}: {cause}", format.name()))
+}
+
+/// Hands over a line at a time, because the RDF/XML parser does not say where it failed.
+struct CountedLines<'a> {
+    rest: &'a [u8],
+    finished: u64,
+    line: u64,
+}
+
+impl Read for CountedLines<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let most = self.rest.len().min(buffer.len());
+        let line_end = memchr::memchr(b'\n', &self.rest[..most]).map(|at| at + 1);
+        self.line = self.finished + 1;
+        self.finished += u64::from(line_end.is_some());
+        self.rest.read(&mut buffer[..line_end.unwrap_or(most)])
+    }
+}
+
+/// The parser takes the end of the input for the end of the document, even in a file cut short.
+fn check_closed(text: &str, last_line: u64) -> Result<(), Fault> {
+    let is_name_end = |c: char| c.is_whitespace() || c == '>';
+    let mut names = text
+        .split('<')
+        .filter_map(|tag| tag.split(is_name_end).next());
+    match names.find(|name| name.ends_with(":RDF")) {
+        Some(root) if text.rfind(&format!("</{root}")).is_none() => Err(Fault::malformed(
+            last_line,
+            format!("the file ends before </{root}>; it was cut short"),
+        )),
+        _ => Ok(()),
+    }
+}
+
+/// Checks what the parser does not, and rewrites valid XML that it would refuse.
+fn prepare_xml(text: &str) -> Result<Cow<'_, str>, Fault> {
+    if text.contains("<Ontology") && text.contains("<Declaration>") {
+        return Err(Fault::malformed(
+            None,
+            "this is OWL/XML; save it as RDF/XML or Turtle",
+        ));
+    }
+    // The text is decoded already, whatever encoding its declaration names.
+    let declared = text
+        .trim_start()
+        .strip_prefix("<?xml ")
+        .and_then(|rest| rest.split_once("?>"));
+    let text = declared.map_or(text, |(_, rest)| rest);
+    let mut prepared = Cow::Borrowed(text);
+    for quote in check_entities(text)? {
+        prepared.to_mut().replace_range(quote..=quote, "\"");
+    }
+    Ok(prepared)
+}
+
+/// Refuses entities that expand too far, which the parser would follow until memory ran out.
+/// Returns the places of the single quotes around their values, for it knows only double ones.
+fn check_entities(text: &str) -> Result<Vec<usize>, Fault> {
+    const DECLARATION: &str = "<!ENTITY";
+    let (mut sizes, mut total, mut single_quotes) = (HashMap::default(), 0usize, Vec::new());
+    for (at, _) in text.match_indices(DECLARATION) {
+        let rest = &text[at + DECLARATION.len()..];
+        let rest = &rest[..rest.find('<').unwrap_or(rest.len())];
+        let Some((head, quoted)) = rest.find(['"', '\'']).map(|open| rest.split_at(open)) else {
+            continue;
+        };
+        let Some((value, _)) = quoted[1..].split_once(&quoted[..1]) else {
+            continue;
+        };
+        let mut words = head
+            .trim_start()
+            .trim_start_matches('%')
+            .split_ascii_whitespace();
+        let (name, external) = (
+            words.next().unwrap_or_default().trim_start(),
+            words.next().is_some(),
+        );
+        if external {
+            let line = text[..at].matches('\n').count() as u64 + 1;
+            return Err(Fault::malformed(
+                line,
+                "an external entity is never read; put its text in the file",
+            ));
+        }
+        if quoted.starts_with('\'') && !value.contains('"') {
+            let open = at + DECLARATION.len() + head.len();
+            single_quotes.extend([open, open + 1 + value.len()]);
+        }
+        let size = expanded_size(value, &sizes);
+        total = total.saturating_add(size);
+        let known = sizes.entry(name).or_default();
+        *known = size.max(*known);
+    }
+    if !sizes.is_empty()
+        && total.saturating_add(expanded_size(text, &sizes))
+            > SMALL_BYTES.max(text.len() * MOST_GROWTH)
+    {
+        let message = format!(
+            "its XML entities expand to over {MOST_GROWTH} times the file's size; write them out"
+        );
+        return Err(Fault::malformed(None, message));
+    }
+    Ok(single_quotes)
+}
+
+fn expanded_size(text: &str, sizes: &HashMap<&str, usize>) -> usize {
+    let references = text
+        .split('&')
+        .skip(1)
+        .filter_map(|rest| sizes.get(rest.split_once(';')?.0));
+    references.fold(text.len(), |total, &size| total.saturating_add(size))
+}
+
+/// The end of an IRI, which is often a readable name: `Merlot` for `http://example.org/wine#Merlot`.
+pub fn local_name(iri: &str) -> &str {
+    iri.trim_end_matches(['/', '#'])
+        .rsplit(['#', '/', ':'])
+        .next()
+        .unwrap_or(iri)
+}
+
+/// The local name of an IRI as words: escapes are decoded, and underscores become spaces.
+pub fn readable_name(iri: &str) -> String {
+    let (mut bytes, mut rest) = (Vec::new(), local_name(iri).as_bytes());
+    while let [first, tail @ ..] = rest {
+        let hex = tail
+            .get(..2)
+            .filter(|_| *first == b'%')
+            .and_then(|hex| str::from_utf8(hex).ok());
+        let escaped = hex.and_then(|hex| u8::from_str_radix(hex, 16).ok());
+        bytes.push(escaped.unwrap_or(*first));
+        rest = &tail[if escaped.is_some() { 2 } else { 0 }..];
+    }
+    String::from_utf8_lossy(&bytes).replace('_', " ")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn triples(name: &str, text: &str) -> Result<Vec<String>, String> {
+        let mut triples = Vec::new();
+        let read = read(name, text, format(name, text).unwrap(), |triple| {
+            triples.push(triple.to_string())
+        });
+        read.map(|()| triples).map_err(|error| error.to_string())
+    }
+
+    fn xml(entities: &str, body: &str) -> String {
+        format!(
+            "<?xml version='1.0' encoding='ISO-8859-1'?>\n<!DOCTYPE rdf:RDF [{entities}]>\n\
+             <rdf:RDF xmlns:rdf='http://www.w3.org/1999/02/22-rdf-syntax-ns#' xmlns:e='urn:e:'>\n{body}\n</rdf:RDF>"
+        )
+    }
+
+    #[test]
+    fn content_tells_the_syntax_whatever_the_name() {
+        let body = "<rdf:Description rdf:about='&e;a'><e:p>x</e:p></rdf:Description>";
+        let files = [
+            "# A comment\n@prefix e: <urn:e:> . e:a e:p 'x' .",
+            "PREFIX e: <urn:e:>\ne:a e:p 'x' .",
+            "<urn:e:a> <urn:e:p> \"x\" .",
+            &xml("<!ENTITY e 'urn:e:'>", body),
+        ];
+        for (text, name) in files
+            .iter()
+            .flat_map(|text| ["a.owl", "a.rdf", "a.nt", "a"].map(|name| (text, name)))
+        {
+            assert_eq!(
+                triples(name, text).unwrap(),
+                ["<urn:e:a> <urn:e:p> \"x\""],
+                "{name}: {text}"
+            );
+        }
+        assert_eq!(format("synonyms.txt", "base, foundation"), None);
+    }
+
+    #[test]
+    fn errors_name_their_line() {
+        let error = |name, text: &str| triples(name, text).unwrap_err();
+        assert!(
+            error("a.ttl", "@prefix e: <urn:e:> .\n\ne:a f:p 1 .")
+                .starts_with("a.ttl:3: not valid Turtle")
+        );
+        assert!(
+            error("a.rdf", &xml("", "<e:A>\n</e:B>")).starts_with("a.rdf:5: not valid RDF/XML")
+        );
+        assert!(
+            error("a.rdf", xml("", "<e:A/>").trim_end_matches("</rdf:RDF>")).contains("cut short")
+        );
+    }
+
+    #[test]
+    fn entities_are_bounded_and_never_fetched() {
+        let tenfold = |level| {
+            format!(
+                "<!ENTITY e{level} \"{}\">",
+                format!("&e{};", level - 1).repeat(10)
+            )
+        };
+        let nested = format!(
+            "<!ENTITY e0 \"ha\">{}",
+            (1..30).map(tenfold).collect::<String>()
+        );
+        assert!(
+            triples("a.rdf", &xml(&nested, ""))
+                .unwrap_err()
+                .contains("entities expand")
+        );
+
+        let long = format!("<!ENTITY e \"{}\">", "a".repeat(10_000));
+        let repeated = format!("<e:A e:p='{}'/>", "&e;".repeat(1000));
+        assert!(
+            triples("a.rdf", &xml(&long, &repeated))
+                .unwrap_err()
+                .contains("entities expand")
+        );
+
+        let external = xml("<!ENTITY e SYSTEM \"other.txt\">", "");
+        assert!(
+            triples("a.rdf", &external)
+                .unwrap_err()
+                .starts_with("a.rdf:2: an external entity")
+        );
+    }
+
+    #[test]
+    fn local_names_read_as_words() {
+        assert_eq!(
+            readable_name("http://example.org/C%C3%B4te_d'Or/"),
+            "Côte d'Or"
+        );
+        assert_eq!(readable_name("urn:food:100%"), "100%");
+    }
+}
