@@ -34,6 +34,7 @@ pub use document::Document;
 pub use encoding_rs::Encoding;
 pub use error::{Cause, Error, shown};
 pub use formats::Format;
+pub use formats::pdf::isolate_pdf_reading;
 pub use reader::{Progress, Reader, read};
 pub use topics::{Topic, TopicField, read_queries};
 

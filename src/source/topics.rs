@@ -192,7 +192,10 @@ fn query(fields: &Fields, parts: &[TopicField]) -> Result<String, String> {
             })
     };
     if parts.is_empty() {
-        return text(&[&QUERY_NAMES[..], TopicField::Description.names()].concat());
+        let query = text(&[&QUERY_NAMES[..], TopicField::Description.names()].concat())?;
+        // Some of CISI's queries are documents, with a title above their text.
+        let title = text(&["title"]).ok().filter(|title| !query.contains(title));
+        return Ok(title.map_or(query.clone(), |title| format!("{title} {query}")));
     }
     let texts: Result<Vec<_>, _> = parts.iter().map(|part| text(part.names())).collect();
     Ok(texts?.join(" "))

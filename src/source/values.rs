@@ -110,3 +110,11 @@ pub(super) fn without_padding(id: &str) -> &str {
         _ => id,
     }
 }
+
+/// The text without empty lines, and with each other line made [`one_line`].
+pub(super) fn tidy_lines(text: &str) -> String {
+    let mut tidy = String::with_capacity(text.len());
+    text.lines()
+        .for_each(|line| push_line(&mut tidy, &one_line(line)));
+    tidy
+}

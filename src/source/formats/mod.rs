@@ -4,11 +4,17 @@
 //! A new format needs a variant of [`Format`], its extensions in [`Format::of_name`] and an arm
 //! in [`read`].
 
+mod docx;
+mod html;
 pub(super) mod json;
+mod markdown;
+mod office;
+pub(super) mod pdf;
 mod plain;
 pub(super) mod smart;
 mod tabular;
 pub(super) mod trec;
+mod xlsx;
 
 use std::io::{self, Read};
 use std::path::Path;
@@ -18,6 +24,7 @@ use serde_json::Value;
 use super::Options;
 use super::decode::{decode, peek};
 use super::error::{Cause, Fault};
+use super::limits::BINARY_FILE_BYTES;
 use super::values::Typing;
 use super::walk::Input;
 
@@ -37,12 +44,23 @@ pub enum Format {
     Csv,
     /// A table separated by tabs
     Tsv,
+    /// An Excel workbook
+    Xlsx,
     /// One title a line
     #[value(alias = "titles")]
     Lines,
     /// Plain text, one document a file
     #[value(alias = "txt")]
     Text,
+    /// Markdown, one document a file
+    #[value(alias = "md")]
+    Markdown,
+    /// A web page
+    Html,
+    /// A Word document
+    Docx,
+    /// A PDF file that holds text
+    Pdf,
     /// TREC SGML, with `<DOC>` and `<DOCNO>`
     Trec,
     /// SMART, with `.I`, `.T` and `.W`
@@ -62,6 +80,11 @@ impl Format {
                 "tsv" | "tab" => Self::Tsv,
                 "lines" | "titles" => Self::Lines,
                 "txt" | "text" | "rst" => Self::Text,
+                "xlsx" | "xlsm" => Self::Xlsx,
+                "md" | "markdown" | "mdx" => Self::Markdown,
+                "html" | "htm" | "xhtml" => Self::Html,
+                "docx" | "docm" => Self::Docx,
+                "pdf" => Self::Pdf,
                 "trec" | "sgml" => Self::Trec,
                 "smart" => Self::Smart,
                 _ => return None,
@@ -137,8 +160,12 @@ pub(super) fn read(
     sink: &mut dyn Sink,
 ) -> Result<(), Fault> {
     let by_name = Format::of_name(&input.path);
-    let opened = decode(bytes, options.encoding).and_then(|text| peek(text, SNIFF_BYTES));
-    let (start, text) = opened?;
+    let is_binary = matches!(
+        options.format.or(by_name),
+        Some(Format::Xlsx | Format::Docx | Format::Pdf)
+    );
+    let encoding = options.encoding.filter(|_| !is_binary);
+    let (start, text) = peek(decode(bytes, encoding)?, SNIFF_BYTES)?;
     let by_content = || match by_name {
         None if input.named && json::recognises(&start) => Some(Format::Jsonl),
         None | Some(Format::Text) => Format::of_test_set(&start),
@@ -164,5 +191,33 @@ pub(super) fn read(
         ),
         Format::Trec => trec::read_documents(text, sink),
         Format::Smart => smart::read(text, sink),
+        Format::Markdown => markdown::read(text, sink),
+        Format::Html => html::read(text, sink),
+        Format::Xlsx => xlsx::read(&binary(input, text)?, options, sink),
+        Format::Docx => docx::read(&binary(input, text)?, sink),
+        Format::Pdf => pdf::read(binary(input, text)?, sink),
     }
+}
+
+fn binary(input: &Input, stream: impl Read) -> Result<Vec<u8>, Fault> {
+    let limit = BINARY_FILE_BYTES as u64;
+    let mut bytes = Vec::new();
+    if input.size > limit || stream.take(limit + 1).read_to_end(&mut bytes)? > BINARY_FILE_BYTES {
+        return Err(Cause::TooLarge {
+            what: "the file",
+            limit: BINARY_FILE_BYTES,
+        }
+        .into());
+    }
+    Ok(bytes)
+}
+
+/// Whether a title property was left as the writing program filled it in.
+fn is_placeholder_title(title: &str) -> bool {
+    let title = title.trim().to_lowercase();
+    matches!(&*title, "" | "untitled" | "(anonymous)" | "word document")
+        || title.starts_with("microsoft word - ")
+        || [".doc", ".docx", ".dvi", ".pdf"]
+            .iter()
+            .any(|extension| title.ends_with(extension))
 }

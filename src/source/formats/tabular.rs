@@ -12,6 +12,13 @@ use crate::source::values::{self, Typing};
 /// No one names a column at greater length.
 const NAME_CHARS: usize = 80;
 
+/// Where rows come from.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Origin {
+    Separated(u8),
+    Sheet,
+}
+
 pub(super) fn read(
     text: impl BufRead,
     usual_separator: u8,
@@ -20,12 +27,7 @@ pub(super) fn read(
 ) -> Result<(), Fault> {
     let known = known_names(options);
     let (separator, rows) = table::rows(text, usual_separator, &known)?;
-    let typing = if separator == b';' {
-        Typing::CellsWithDecimalComma
-    } else {
-        Typing::Cells
-    };
-    read_rows(rows, typing, options, sink)
+    read_rows(rows, Origin::Separated(separator), options, sink)
 }
 
 fn known_names(options: &Options) -> Vec<&str> {
@@ -41,26 +43,29 @@ fn known_names(options: &Options) -> Vec<&str> {
 /// Finds the header among the first rows, and makes a record of each row below it.
 pub(super) fn read_rows(
     mut rows: impl Iterator<Item = Result<Row, Fault>>,
-    typing: Typing,
+    origin: Origin,
     options: &Options,
     sink: &mut dyn Sink,
 ) -> Result<(), Fault> {
-    let mut sample = Vec::new();
-    while sample.len() < SAMPLE_ROWS
-        && let Some(row) = rows.next()
-    {
+    let (mut sample, mut first_rows) = (Vec::new(), Vec::new());
+    for row in rows.by_ref().take(SAMPLE_ROWS) {
         match row {
             Ok(row) => sample.push(row),
             // It may have been the header, and then no row below can be understood.
             Err(fault) if sample.is_empty() => return Err(fault),
-            Err(fault) => sink.fail(fault)?,
+            Err(fault) => first_rows.push(Err(fault)),
         }
     }
     let columns = Columns::find(&mut sample, options, sink)?;
-    for row in sample.into_iter().map(Ok).chain(rows) {
+    first_rows.extend(sample.into_iter().map(Ok));
+    first_rows.sort_by_key(|row| {
+        row.as_ref()
+            .map_or_else(|fault| fault.line, |row| Some(row.line))
+    });
+    for row in first_rows.into_iter().chain(rows) {
         // Tables that were joined, or printed in pages, repeat their header.
         if !matches!(&row, Ok(row) if row.cells == columns.header) {
-            sink.take(row.and_then(|row| columns.entry(row, typing)))?;
+            sink.take(row.and_then(|row| columns.entry(row, origin)))?;
         }
     }
     Ok(())
@@ -119,9 +124,10 @@ impl Columns {
         })
     }
 
-    fn entry(&self, Row { line, mut cells }: Row, typing: Typing) -> Result<Entry, Fault> {
+    fn entry(&self, Row { line, mut cells }: Row, origin: Origin) -> Result<Entry, Fault> {
         let width = self.names.len();
-        if cells.iter().skip(width).any(|cell| !cell.is_empty()) {
+        // In a sheet, a cell past the header is a remark in the margin; in text, cells have shifted.
+        if origin != Origin::Sheet && cells.iter().skip(width).any(|cell| !cell.is_empty()) {
             let message = format!(
                 "the row has {} cells, but the table has {width} columns; \
                  put quotes around a cell that holds the separator",
@@ -129,13 +135,13 @@ impl Columns {
             );
             return Err(Fault::malformed(line, message));
         }
-        cells.resize(width, String::new());
-        let fields = self
-            .names
-            .iter()
-            .cloned()
-            .zip(cells.into_iter().map(values::cell))
-            .collect();
+        cells.resize(width.max(cells.len()), String::new());
+        let names = self.names.iter().cloned().chain((width..).map(column_name));
+        let fields = names.zip(cells.into_iter().map(values::cell)).collect();
+        let typing = match origin {
+            Origin::Separated(b';') => Typing::CellsWithDecimalComma,
+            _ => Typing::Cells,
+        };
         Ok(Entry {
             line: Some(line),
             fields,
