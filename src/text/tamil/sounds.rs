@@ -59,7 +59,7 @@ const LETTERS: [Letter; 128] = {
 };
 
 pub(super) fn is_vowel(sound: u8) -> bool {
-    VOWELS.iter().any(|vowel| vowel.0 == sound)
+    matches!(sound | 0x20, b'a' | b'e' | b'i' | b'o' | b'u') || matches!(sound, b'Y' | b'W')
 }
 
 /// The sounds of a word in its normal form.
