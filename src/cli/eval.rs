@@ -1,10 +1,260 @@
 //! `porul eval`.
 
+mod output;
+
+use std::collections::HashSet;
+use std::fs::File;
+use std::io::{self, BufWriter, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::Context;
+use porul::eval::{self, Evaluation, Grades, Judgments, Measures, Report, Run};
+use porul::source::{self, Event, Topic};
+
 use super::{Outcome, Usage};
+pub(super) use output::Results;
 
+/// Score runs against relevance judgments, or compare them
+///
+/// With one run, the flags and the output are trec_eval's. With several, each is tested against
+/// the first. A judged query that has no hits scores zero.
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(after_help = "Examples:
+  porul eval qrels.txt my.run
+  porul eval -q -m map -m P.5,10 -m nDCG@10 qrels.txt my.run
+  porul eval qrels.txt keyword.run semantic.run --report comparison.html")]
+pub struct Args {
+    /// Judgments: TREC qrels, a BEIR or CSV table, JSON Lines, or one of SMART's layouts
+    qrels: PathBuf,
+    /// Runs in TREC's format; `-` is standard input
+    #[arg(required = true, value_name = "RUN")]
+    runs: Vec<PathBuf>,
+    #[command(flatten)]
+    scoring: ScoringArgs,
+    /// Average over all judged queries, as trec_eval's -c does; Porul always does
+    #[arg(short = 'c', long, alias = "complete_rel_info_wanted")]
+    complete: bool,
+    /// Leave out the figures for all queries, as trec_eval's -n does
+    #[arg(short = 'n', long, alias = "nosummary")]
+    no_summary: bool,
+    /// Show the text of these queries in the report
+    #[arg(long, value_name = "FILE", requires = "report")]
+    queries: Option<PathBuf>,
+    /// Show the titles of these documents in the report; repeatable
+    #[arg(long, value_name = "INPUT", requires = "report")]
+    documents: Vec<PathBuf>,
+}
 
-pub fn run(_: Args) -> anyhow::Result<Outcome> {
-    Err(Usage("`eval` is not built yet".into()).into())
+/// The flags that `eval` and `experiment` share.
+#[derive(clap::Args)]
+pub(super) struct ScoringArgs {
+    /// A measure as trec_eval or ir_measures names it: map, P.5,10, nDCG@10, AP(rel=2); repeatable
+    #[arg(short, long = "measure", value_name = "NAME")]
+    measures: Vec<String>,
+    /// Also show the figures of each query
+    #[arg(short = 'q', long, alias = "query_eval_wanted")]
+    per_query: bool,
+    /// The lowest grade that is relevant; nDCG ignores it
+    #[arg(
+        short,
+        long,
+        alias = "level_for_rel",
+        value_name = "GRADE",
+        default_value_t = 1
+    )]
+    level: u32,
+    /// Score only the first N hits of each query
+    #[arg(short = 'M', long, alias = "Max_retrieved_per_topic", value_name = "N")]
+    depth: Option<usize>,
+    /// Remove hits that have no judgment before scoring
+    #[arg(short = 'J', long, alias = "Judged_docs_only")]
+    judged_only: bool,
+    /// What the numbers in the judgments mean [default: told from the file]
+    #[arg(long)]
+    grades: Option<Grades>,
+    /// The seed of the randomisation test
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    seed: u64,
+    /// Print JSON
+    #[arg(long)]
+    pub json: bool,
+    /// Print CSV
+    #[arg(long, conflicts_with = "json")]
+    pub csv: bool,
+    /// Also write a web page with the table, plots, and the queries that gained and lost most
+    #[arg(long, value_name = "FILE.html")]
+    pub report: Option<PathBuf>,
+}
+
+pub fn run(args: Args) -> anyhow::Result<Outcome> {
+    let scoring = &args.scoring;
+    let alone = args.runs.len() == 1;
+    let mut measures = scoring.measures(if alone {
+        "official"
+    } else {
+        Measures::HEADLINE
+    })?;
+    if alone {
+        measures.sort();
+    }
+    let judgments = scoring.read_judgments(&args.qrels)?;
+    let runs = read_runs(&args.runs)?;
+    let mut warnings = Vec::new();
+    for run in &runs {
+        warnings.extend(eval::check_run(&judgments, run)?);
+    }
+    warn(&warnings);
+
+    let mut results = scoring.score(&judgments, &runs, &measures);
+    if args.complete {
+        results
+            .evaluation
+            .total_relevant_as_with_c(&mut results.table);
+    }
+    if let Some(path) = &scoring.report {
+        let options = source::Options::default();
+        let topics = args
+            .queries
+            .iter()
+            .map(|path| source::read_queries(path, &options));
+        let topics = topics.collect::<Result<Vec<_>, _>>()?.concat();
+        write_report(
+            path,
+            &results,
+            &topics,
+            source::read(&args.documents, &options)?,
+            warnings,
+        )?;
+    }
+
+    let mut out = BufWriter::new(io::stdout().lock());
+    if scoring.json {
+        writeln!(out, "{:#}", results.json())?;
+    } else if scoring.csv {
+        results.write_csv(&mut out)?;
+    } else if alone {
+        results.write_trec(&mut out, !args.no_summary, measures.run_id)?;
+    } else {
+        results.write_table(&mut out)?;
+    }
+    out.flush()?;
+    Ok(Outcome::Done)
+}
+
+impl ScoringArgs {
+    /// The measures asked for, or else those that `default` names.
+    pub fn measures(&self, default: &str) -> Result<Measures, Usage> {
+        if self.measures.iter().any(|name| name == "all_trec") {
+            warn(&["all_trec leaves out measures that Porul lacks, such as infAP and rbp".into()]);
+        }
+        let names = if self.measures.is_empty() {
+            default
+        } else {
+            &self.measures.join(" ")
+        };
+        names
+            .parse()
+            .map_err(|error: eval::Error| Usage(error.to_string()))
+    }
+
+    pub fn read_judgments(&self, path: &Path) -> anyhow::Result<Judgments> {
+        let judgments = Judgments::read(path, self.grades)?;
+        if self.grades.is_none() && judgments.grades() == Grades::Cranfield {
+            anstream::eprintln!(
+                "note: {} has the shape of Cranfield's judgments, so 1 is read as the best grade \
+                 and -1 as not relevant; --grades trec takes the numbers as they stand",
+                path.display()
+            );
+        }
+        Ok(judgments)
+    }
+
+    pub fn score<'a>(
+        &self,
+        judgments: &'a Judgments,
+        runs: &'a [Run],
+        measures: &Measures,
+    ) -> Results<'a> {
+        let Self {
+            level,
+            depth,
+            judged_only,
+            per_query,
+            ..
+        } = *self;
+        let options = eval::Options {
+            level,
+            depth,
+            judged_only,
+        };
+        let evaluation = Evaluation {
+            judgments,
+            runs,
+            options,
+        };
+        Results {
+            evaluation,
+            table: evaluation.compare(&measures.list, self.seed),
+            per_query,
+        }
+    }
+}
+
+/// Reads runs, and names them without their folders if that tells them apart.
+fn read_runs(paths: &[PathBuf]) -> anyhow::Result<Vec<Run>> {
+    let runs = paths.iter().map(|path| Run::read(path));
+    let mut runs = runs.collect::<Result<Vec<_>, _>>()?;
+    let file_name = |run: &Run| {
+        run.name
+            .rsplit(std::path::is_separator)
+            .next()
+            .map(String::from)
+    };
+    if runs
+        .iter()
+        .filter_map(file_name)
+        .collect::<HashSet<_>>()
+        .len()
+        == runs.len()
+    {
+        runs.iter_mut()
+            .for_each(|run| run.name = file_name(run).unwrap_or_default());
+    }
+    Ok(runs)
+}
+
+pub(super) fn warn(warnings: &[String]) {
+    for warning in warnings {
+        anstream::eprintln!("warning: {warning}");
+    }
+}
+
+pub(super) fn write_report(
+    path: &Path,
+    results: &Results,
+    topics: &[Topic],
+    documents: source::Reader,
+    notes: Vec<String>,
+) -> anyhow::Result<()> {
+    let mut report = Report::new(results.evaluation, &results.table);
+    topics.iter().for_each(|topic| report.add_query(topic));
+    notes.into_iter().for_each(|note| report.add_note(note));
+    for event in documents {
+        // A document that cannot be read is shown by its id.
+        if let Event::Record(record) = event {
+            report.add_document(&record.document);
+        }
+    }
+    write_file(path, |file| report.write(file))
+}
+
+pub(super) fn write_file(
+    path: &Path,
+    write: impl FnOnce(&mut BufWriter<File>) -> io::Result<()>,
+) -> anyhow::Result<()> {
+    let written = File::create(path).map(BufWriter::new).and_then(|mut file| {
+        write(&mut file)?;
+        file.flush()
+    });
+    written.with_context(|| format!("cannot write {}", path.display()))
 }

@@ -1,1 +1,72 @@
-//! Judgments, runs, measures, significance and reports.
+//! Judgments, runs, measures, significance and reports. Figures agree with trec_eval 10.
+//!
+//! ```no_run
+//! use porul::eval::{Evaluation, Judgments, Measures, Options, Run};
+//!
+//! let judgments = Judgments::read("qrels.txt".as_ref(), None)?;
+//! let runs = [Run::read("keyword.run".as_ref())?, Run::read("semantic.run".as_ref())?];
+//! let evaluation = Evaluation { judgments: &judgments, runs: &runs, options: Options::default() };
+//! let measures: Measures = "nDCG@10 AP".parse()?;
+//! for scores in evaluation.compare(&measures.list, 0) {
+//!     println!("{}: {:?}", scores.measure.name(), scores.runs[1].test);
+//! }
+//! # Ok::<(), porul::eval::Error>(())
+//! ```
+
+mod alignment;
+mod evaluation;
+mod formula;
+mod id;
+mod judgments;
+mod layouts;
+mod measure;
+mod plot;
+mod report;
+mod run;
+mod significance;
+
+use std::path::Path;
+
+pub use alignment::check_run;
+pub use evaluation::{Evaluation, Options, Score, Scores};
+pub use judgments::{Grades, Judgments};
+pub use measure::{Measure, Measures};
+pub use report::Report;
+pub use run::{Run, write_ranking};
+pub use significance::PairedTest;
+
+use crate::source;
+
+/// Why runs could not be scored.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// A file is missing or malformed.
+    #[error(transparent)]
+    Input(#[from] source::Error),
+    /// A measure is unknown, or has parameters that make no sense.
+    #[error("{0}")]
+    Measure(String),
+    /// The files do not use the same ids, so any score would be meaningless.
+    #[error("{0}")]
+    Mismatch(String),
+}
+
+type Result<T, E = Error> = std::result::Result<T, E>;
+
+impl Error {
+    fn at(path: &Path, line: impl Into<Option<u64>>, message: impl Into<String>) -> Self {
+        Self::Input(source::Error {
+            path: path.display().to_string(),
+            line: line.into(),
+            cause: source::Cause::Malformed(message.into()),
+        })
+    }
+}
+
+/// Whether a line of a run or of judgments is neither blank nor a comment.
+fn is_data(line: &str) -> bool {
+    line.trim_start()
+        .bytes()
+        .next()
+        .is_some_and(|first| first != b'#')
+}

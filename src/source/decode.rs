@@ -32,6 +32,23 @@ pub fn decode_text(name: &str, bytes: &[u8]) -> Result<String, Error> {
     text.map_err(|fault| fault.in_file(name))
 }
 
+/// Gives `visit` each line of a text, with its number. A complaint of `visit` ends the reading, as
+/// an error that names `path` and the line.
+pub(crate) fn for_each_line(
+    text: impl BufRead,
+    path: &Path,
+    mut visit: impl FnMut(u64, &str) -> Result<(), String>,
+) -> Result<(), Error> {
+    let mut lines = Lines::new(text);
+    let mut read = || {
+        while let Some((number, line)) = lines.next()? {
+            visit(number, utf8(line, number)?).map_err(|why| Fault::malformed(number, why))?;
+        }
+        Ok(())
+    };
+    read().map_err(|fault: Fault| fault.in_file(path))
+}
+
 pub(super) fn open(path: &Path) -> io::Result<Box<dyn Read + Send>> {
     Ok(if path == "-" {
         Box::new(io::stdin())

@@ -29,6 +29,7 @@ mod walk;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+pub(crate) use decode::for_each_line;
 pub use decode::{decode_text, open_text, read_text};
 pub use document::Document;
 pub use encoding_rs::Encoding;
