@@ -13,6 +13,7 @@ const TABLES: &[(&str, Compiler)] = &[
     ("wordnet", compile::wordnet::compile),
     ("tamil-cldr", compile::tamil::cldr),
     ("tamil-wiktionary", compile::tamil::wiktionary),
+    ("grammar", porul::annotate::train::grammar),
 ];
 
 /// Rebuilds the tables that Porul embeds.

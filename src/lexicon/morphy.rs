@@ -39,23 +39,32 @@ fn is_uninflected(form: &str) -> bool {
 impl Lexicon {
     /// The entries that a lower-case `form` may inflect: itself, then irregular bases, then
     /// regular ones.
-    pub fn bases(&self, form: &str, pos: Pos) -> SmallVec<[Entry<'_>; 2]> {
-        let irregular = self.exceptions(form).filter(|entry| entry.pos() == pos);
-        let rules = suffix_rules(pos).iter().filter(|_| !is_uninflected(form));
-        let regular = rules.filter_map(|(ending, replacement)| {
+    pub fn all_bases(&self, form: &str) -> SmallVec<[Entry<'_>; 4]> {
+        let rules = |pos| suffix_rules(pos).iter().map(move |&rule| (pos, rule));
+        let rules = Pos::ALL
+            .into_iter()
+            .filter(|_| !is_uninflected(form))
+            .flat_map(rules);
+        let regular = rules.filter_map(|(pos, (ending, replacement))| {
             self.find(&[form.strip_suffix(ending)?, replacement].concat(), pos)
         });
-        let mut bases = SmallVec::<[Entry; 2]>::new();
+        let mut bases = SmallVec::<[Entry; 4]>::new();
         for entry in self
-            .find(form, pos)
-            .into_iter()
-            .chain(irregular)
+            .entries_of(form)
+            .chain(self.exceptions(form))
             .chain(regular)
         {
             if bases.iter().all(|base| base.id != entry.id) {
                 bases.push(entry);
             }
         }
+        bases
+    }
+
+    /// Those of [`all_bases`](Self::all_bases) that have this part of speech.
+    pub fn bases(&self, form: &str, pos: Pos) -> SmallVec<[Entry<'_>; 4]> {
+        let mut bases = self.all_bases(form);
+        bases.retain(|entry| entry.pos() == pos);
         bases
     }
 

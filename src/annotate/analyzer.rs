@@ -1,0 +1,332 @@
+//! Everything that precedes the choice of senses: from text to the targets of a passage.
+
+use std::ops::Range;
+use std::sync::LazyLock;
+
+use smallvec::SmallVec;
+
+use super::annotation::{Annotation, UnitKind, Word};
+use super::forms::Forms;
+use super::grouping::{self, Text};
+use super::lexemes::{LexemeId, Lexemes, Readings};
+use super::passage::{Genre, Item, Label, Passage, Target};
+use super::phrases::Phrases;
+use super::tagger::{Tag, Tagger};
+use crate::lexicon::table::{self, Reader};
+use crate::lexicon::{Lexicon, Pos, Translations};
+use crate::ontology::Ontology;
+use crate::text;
+
+/// A word gets senses if it is a noun, verb, adjective or adverb with this chance, in 255ths.
+const LEAST_CONTENT_CHANCE: u32 = 64;
+
+/// The tables that group and tag words.
+#[derive(Clone)]
+pub struct Grammar {
+    pub lexicon: &'static Lexicon,
+    pub phrases: Phrases,
+    pub tagger: Tagger,
+}
+
+impl Grammar {
+    pub fn embedded() -> &'static Self {
+        static GRAMMAR: LazyLock<Grammar> =
+            LazyLock::new(|| Grammar::open(Lexicon::embedded(), table::embedded!("grammar")));
+        &GRAMMAR
+    }
+
+    pub fn open(lexicon: &'static Lexicon, table: &'static [u8]) -> Self {
+        let mut table = Reader(table);
+        Self {
+            lexicon,
+            phrases: Phrases::open(&mut table),
+            tagger: Tagger::open(&mut table),
+        }
+    }
+}
+
+pub struct Analyzer {
+    pub forms: Forms,
+}
+
+impl Analyzer {
+    pub fn new(
+        grammar: &'static Grammar,
+        ontology: &Ontology,
+        translations: Option<&Translations>,
+    ) -> Self {
+        Self {
+            forms: Forms::new(grammar, ontology.clone(), translations.cloned()),
+        }
+    }
+
+    pub fn tokenize(&mut self, parts: &[&str], annotation: &mut Annotation) {
+        annotation.words.clear();
+        annotation.units.clear();
+        annotation.concepts.clear();
+        for (part, text) in (0..=u8::MAX).zip(parts) {
+            // Offsets have 32 bits.
+            let text = &text[..text.floor_char_boundary(u32::MAX as usize)];
+            for token in text::tokens(text) {
+                let id = self.forms.intern(text, token);
+                let form = self.forms.get(id);
+                annotation.words.push(Word {
+                    part,
+                    start: token.start as u32,
+                    end: token.end as u32,
+                    stem: form.stem,
+                    form: id,
+                    stop: form.is_stop && !(form.may_be_acronym && stands_out(text, token)),
+                    script: token.script,
+                });
+            }
+        }
+    }
+
+    /// Fills `passage` from word `start` on. Returns the first word of the next passage.
+    pub fn read(
+        &mut self,
+        parts: &[&str],
+        words: &[Word],
+        start: usize,
+        genre: Genre,
+        passage: &mut Passage,
+    ) -> usize {
+        let text = Text { parts, words };
+        let next_item = |at, forms: &mut Forms, passage: &mut Passage| {
+            grouping::longest_item(text, at, forms, passage)
+        };
+        let next = grouping::group(text, start, genre, &mut self.forms, passage, next_item);
+        self.forms.grammar.tagger.tag(&mut passage.items);
+        self.find_targets(text, genre, passage);
+        next
+    }
+
+    /// Lists the labels, translations, words, compounds and their parts among the tagged items.
+    pub fn find_targets(&mut self, text: Text, genre: Genre, passage: &mut Passage) {
+        let mut targets = Targets {
+            text,
+            genre,
+            forms: &mut self.forms,
+            passage,
+            labels: 0,
+            senses: 0,
+            translated_to: 0,
+            item: 0,
+        };
+        for at in 0..targets.passage.items.len() {
+            if targets.passage.items[at].len > 0 {
+                targets.add_item(at);
+            }
+        }
+        let senses = targets.senses as usize;
+        passage.probabilities.resize(senses, 0.0);
+    }
+}
+
+/// Whether a word in capitals is amid small letters, or nearly alone, rather than in a text that
+/// is all capitals.
+fn stands_out(text: &str, token: text::Token) -> bool {
+    let around = &text.as_bytes()[token.start.saturating_sub(24)..text.len().min(token.end + 24)];
+    text.len() <= 10 || around.iter().any(u8::is_ascii_lowercase)
+}
+
+/// The state of a walk over a passage's items.
+struct Targets<'a> {
+    text: Text<'a>,
+    genre: Genre,
+    forms: &'a mut Forms,
+    passage: &'a mut Passage,
+    item: u32,
+    /// How many labels and senses are listed so far.
+    labels: usize,
+    senses: u32,
+    /// The end of the last translated phrase.
+    translated_to: u32,
+}
+
+impl Targets<'_> {
+    #[inline]
+    fn add_item(&mut self, at: usize) {
+        self.item = at as u32;
+        let item = self.passage.items[at];
+        let is_label = |label: &Label| label.words == item.words();
+        if self.passage.labels.get(self.labels).is_some_and(is_label) {
+            self.add_label(UnitKind::Label);
+            return;
+        }
+        self.add_translations(item.word);
+        let kind = if item.len > 1 {
+            UnitKind::Compound
+        } else {
+            UnitKind::Word
+        };
+        if let Some(lexeme) = item.lexeme {
+            self.push(self.certain(item.words(), kind, lexeme), true);
+        } else if !item.traits.readings.is_empty() {
+            let chances = self.pos_chances(&item);
+            self.passage.items[at].lexeme =
+                self.add_readings(item.words(), kind, item.traits.readings, chances);
+        }
+        if item.len > 1 {
+            self.add_parts(&item);
+        }
+    }
+
+    #[inline]
+    fn pos_chances(&self, item: &Item) -> [u8; 4] {
+        if self.genre == Genre::Query && !item.is_stop {
+            let priors = pos_priors(&self.forms.lexemes, item.traits.readings, None);
+            // A few keywords give the tagger little to go on.
+            std::array::from_fn(|pos| {
+                (0.8 * f32::from(item.pos_chances[pos]) + 0.2 * f32::from(priors[pos])).ceil() as u8
+            })
+        } else {
+            item.pos_chances
+        }
+    }
+
+    /// Adds a target for the likeliest reading, if it is likely enough.
+    #[inline]
+    fn add_readings(
+        &mut self,
+        words: Range<u32>,
+        kind: UnitKind,
+        readings: Readings,
+        pos_chances: [u8; 4],
+    ) -> Option<LexemeId> {
+        let is_wanted = self.genre == Genre::Query && !self.text.words[words.start as usize].stop;
+        if !is_wanted && pos_chances.map(u32::from).iter().sum::<u32>() < LEAST_CONTENT_CHANCE {
+            return None;
+        }
+        let (mut lexeme, mut certainty) = (None, 0.0);
+        for reading in self.forms.lexemes.readings(readings) {
+            if reading.chance(&pos_chances) > certainty {
+                (lexeme, certainty) = (Some(reading.lexeme), reading.chance(&pos_chances));
+            }
+        }
+        self.push(
+            Target {
+                certainty,
+                readings,
+                pos_chances,
+                ..self.certain(words, kind, lexeme?)
+            },
+            true,
+        );
+        lexeme
+    }
+
+    fn add_label(&mut self, kind: UnitKind) -> u32 {
+        let label = self.passage.labels[self.labels].clone();
+        self.labels += 1;
+        self.push(self.certain(label.words.clone(), kind, label.lexeme), false);
+        label.words.end
+    }
+
+    fn add_parts(&mut self, compound: &Item) {
+        let mut at = compound.word;
+        while at < compound.words().end {
+            if self
+                .passage
+                .labels
+                .get(self.labels)
+                .is_some_and(|label| label.words.start == at)
+            {
+                at = self.add_label(UnitKind::Part);
+                continue;
+            }
+            let word = &self.text.words[at as usize];
+            if !word.stop {
+                // The head has the compound's part of speech, and its modifiers are seldom verbs.
+                let head = if compound.tag == Tag::Verb {
+                    compound.word
+                } else {
+                    compound.words().end - 1
+                };
+                let expected = compound
+                    .tag
+                    .pos()
+                    .filter(|_| at == head)
+                    .unwrap_or(Pos::Noun);
+                let readings = self.forms.get(word.form).traits.readings;
+                let chances =
+                    pos_priors(&self.forms.lexemes, readings, Some((expected, at == head)));
+                self.add_readings(at..at + 1, UnitKind::Part, readings, chances);
+            }
+            at += 1;
+        }
+    }
+
+    /// Adds the longest translated phrase that starts at a word, and the word's own translation.
+    #[inline]
+    fn add_translations(&mut self, at: u32) {
+        let word = &self.text.words[at as usize];
+        if !self.forms.get(word.form).may_be_translated {
+            return;
+        }
+        let mut stems: SmallVec<[_; 4]> = [word.stem].into_iter().collect();
+        let mut translation = self.forms.translate(&stems);
+        let (own, mut longest, mut end) = (translation.lexeme, None, at + 1);
+        while translation.continues
+            && at >= self.translated_to
+            && self.text.spacing(end as usize - 1, self.forms).is_some()
+        {
+            stems.push(self.text.words[end as usize].stem);
+            end += 1;
+            translation = self.forms.translate(&stems);
+            longest = translation.lexeme.map(|lexeme| (end, lexeme)).or(longest);
+        }
+        if let Some((end, lexeme)) = longest {
+            self.push(self.certain(at..end, UnitKind::Translated, lexeme), true);
+            self.translated_to = end;
+        }
+        if let Some(lexeme) = own.filter(|_| !word.stop) {
+            let kind = if at < self.translated_to {
+                UnitKind::Part
+            } else {
+                UnitKind::Translated
+            };
+            self.push(self.certain(at..at + 1, kind, lexeme), true);
+        }
+    }
+
+    #[inline]
+    fn certain(&self, words: Range<u32>, kind: UnitKind, lexeme: LexemeId) -> Target {
+        Target {
+            words,
+            kind,
+            item: self.item,
+            lexeme,
+            certainty: 1.0,
+            readings: Readings::NONE,
+            pos_chances: [0; 4],
+            first_sense: self.senses,
+            sense_count: 0,
+        }
+    }
+
+    #[inline]
+    fn push(&mut self, mut target: Target, may_choose: bool) {
+        let senses = self.forms.lexemes.senses(target.lexeme).len() as u8;
+        target.sense_count = if may_choose && senses > 1 { senses } else { 0 };
+        self.senses += u32::from(target.sense_count);
+        self.passage.targets.push(target);
+    }
+}
+
+/// The chance of each part of speech out of context, in 255ths. A part of speech may be expected,
+/// strongly or not.
+fn pos_priors(lexemes: &Lexemes, readings: Readings, expected: Option<(Pos, bool)>) -> [u8; 4] {
+    let mut weights = [0.0; 4];
+    for reading in lexemes.readings(readings) {
+        weights[reading.pos as usize] += reading.prior;
+    }
+    match expected {
+        Some((pos, true)) => weights[pos as usize] *= 1000.0,
+        Some((_, false)) => weights[Pos::Verb as usize] *= 0.1,
+        None => {}
+    }
+    let total: f32 = weights.iter().sum();
+    weights.map(|weight| (255.0 * weight / total).round() as u8)
+}

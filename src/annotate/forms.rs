@@ -1,0 +1,333 @@
+//! The cache of word forms. Each distinct spelling is normalised, stemmed and looked up once.
+
+use std::hash::BuildHasher;
+
+use hashbrown::{DefaultHashBuilder, HashMap, HashTable};
+use smallvec::SmallVec;
+
+use super::analyzer::Grammar;
+use super::annotation::{FormId, StemId};
+use super::lexemes::{LexemeId, Lexemes};
+use super::phrases::{Found, Inflection, PhraseWord};
+use super::tagger::{Ending, Traits};
+use crate::lexicon::{Case, EntryId, Pos, Translations};
+use crate::ontology::{ConceptId, Ontology};
+use crate::text::{self, Script};
+
+/// No word of WordNet is longer.
+const LONGEST_WORD: usize = 48;
+
+/// Stop words that are also well-known acronyms.
+const ACRONYMS: [&str; 6] = ["us", "it", "who", "am", "can", "his"];
+
+/// A word list can lead one word to dozens of synsets, most of them wrong.
+const MOST_TRANSLATIONS: usize = 12;
+
+/// What is known about one spelling.
+pub struct Form {
+    pub stem: StemId,
+    pub traits: Traits,
+    pub phrase_word: PhraseWord,
+    pub case: Case,
+    pub is_stop: bool,
+    /// Whether it is a stop word in capitals that may be a name, as `US` and `WHO` may.
+    pub may_be_acronym: bool,
+    pub clitic: Option<Clitic>,
+    /// Whether a label or a translated word or phrase may start here.
+    pub may_start_label: bool,
+    pub may_be_translated: bool,
+}
+
+/// A word that leans on the one before it.
+#[derive(Clone, Copy)]
+pub enum Clitic {
+    /// `'s`, mostly the possessive.
+    S,
+    /// `'ll`, `'re`, `'ve`, `'d` or `'m`.
+    Auxiliary,
+}
+
+/// Strings stored end to end.
+#[derive(Default)]
+struct Strings {
+    text: String,
+    ends: Vec<usize>,
+}
+
+impl Strings {
+    fn push(&mut self, string: &str) -> u32 {
+        self.text.push_str(string);
+        self.ends.push(self.text.len());
+        self.ends.len() as u32 - 1
+    }
+
+    fn get(&self, index: u32) -> &str {
+        let start = index
+            .checked_sub(1)
+            .map_or(0, |before| self.ends[before as usize]);
+        &self.text[start..self.ends[index as usize]]
+    }
+}
+
+/// What a translation table says about a sequence of stems.
+#[derive(Clone, Copy)]
+pub struct Translation {
+    pub lexeme: Option<LexemeId>,
+    pub continues: bool,
+}
+
+pub struct Forms {
+    pub grammar: &'static Grammar,
+    pub ontology: Ontology,
+    translations: Option<Translations>,
+    pub lexemes: Lexemes,
+    forms: Vec<Form>,
+    /// Spellings of up to 16 bytes, padded with zeros, which no word holds.
+    short: HashMap<[u64; 2], FormId>,
+    long: HashMap<Box<str>, FormId>,
+    normals: Strings,
+    stems: Strings,
+    stem_ids: HashTable<StemId>,
+    hasher: DefaultHashBuilder,
+    compounds: HashMap<Found, Traits>,
+    labels: HashMap<SmallVec<[ConceptId; 2]>, LexemeId>,
+    translated: HashMap<SmallVec<[StemId; 4]>, Translation>,
+}
+
+impl Forms {
+    pub fn new(
+        grammar: &'static Grammar,
+        ontology: Ontology,
+        translations: Option<Translations>,
+    ) -> Self {
+        Self {
+            grammar,
+            ontology,
+            translations,
+            lexemes: Lexemes::default(),
+            forms: Vec::new(),
+            short: HashMap::new(),
+            long: HashMap::new(),
+            normals: Strings::default(),
+            stems: Strings::default(),
+            stem_ids: HashTable::new(),
+            hasher: DefaultHashBuilder::default(),
+            compounds: HashMap::new(),
+            labels: HashMap::new(),
+            translated: HashMap::new(),
+        }
+    }
+
+    pub fn clear(&mut self) {
+        *self = Self::new(
+            self.grammar,
+            self.ontology.clone(),
+            self.translations.take(),
+        );
+    }
+
+    pub fn len(&self) -> usize {
+        self.forms.len()
+    }
+
+    pub fn get(&self, id: FormId) -> &Form {
+        &self.forms[id.0 as usize]
+    }
+
+    pub fn normal(&self, id: FormId) -> &str {
+        self.normals.get(id.0)
+    }
+
+    pub fn stem(&self, id: StemId) -> &str {
+        self.stems.get(id.0)
+    }
+
+    /// The form of a token of `text`.
+    #[inline]
+    pub fn intern(&mut self, text: &str, token: text::Token) -> FormId {
+        let key = short_key(text.as_bytes(), token);
+        let known = match &key {
+            Some(key) => self.short.get(key),
+            None => self.long.get(&text[token.range()]),
+        };
+        match known {
+            Some(&id) => id,
+            None => self.add(&text[token.range()], token.script, key),
+        }
+    }
+
+    #[cold]
+    fn add(&mut self, surface: &str, script: Script, key: Option<[u64; 2]>) -> FormId {
+        let normal = text::normalize(surface);
+        let id = FormId(self.normals.push(&normal));
+        match key {
+            Some(key) => self.short.insert(key, id),
+            None => self.long.insert(surface.into(), id),
+        };
+        let stem = self.intern_stem(&text::stem(&normal));
+        let (case, is_stop) = (Case::of(surface), text::is_stop_word(&normal));
+        let is_english =
+            script == Script::Latin && normal.is_ascii() && normal.len() <= LONGEST_WORD;
+        // Alone, `x` and `n` are variables and list marks far more often than ten and nitrogen.
+        let has_senses = is_english && (normal.len() > 1 || case != Case::Lower);
+        let (mut phrase_word, mut entries) = (self.grammar.phrases.word(&normal), SmallVec::new());
+        if has_senses {
+            entries = self.entries(&normal, &mut phrase_word);
+        }
+        let readings = self.lexemes.read(self.grammar.lexicon, &entries, case);
+        let translation = self.look_up(&[stem], |table, stems| {
+            table.continues(stems) || !table.senses(stems).is_empty()
+        });
+        self.forms.push(Form {
+            stem,
+            traits: self
+                .grammar
+                .tagger
+                .word_traits(&normal, script, readings, &self.lexemes),
+            phrase_word,
+            case,
+            is_stop,
+            may_be_acronym: case == Case::Upper && ACRONYMS.contains(&&*normal),
+            clitic: Clitic::ending(surface),
+            may_start_label: self.ontology.starts_label(self.stem(stem)),
+            may_be_translated: translation == Some(true),
+        });
+        id
+    }
+
+    /// The entries that a word may stand for, each with whether the word is its lemma. Tells
+    /// `phrase_word` what it may be an inflection of.
+    fn entries(
+        &self,
+        normal: &str,
+        phrase_word: &mut PhraseWord,
+    ) -> SmallVec<[(EntryId, bool); 8]> {
+        let Grammar {
+            lexicon, phrases, ..
+        } = self.grammar;
+        let mut entries: SmallVec<_> = phrases
+            .respelled(phrase_word)
+            .map(|id| (id, true))
+            .collect();
+        for entry in lexicon.all_bases(normal) {
+            let is_exact = entry.lemma() == normal;
+            entries.push((entry.id, is_exact));
+            match entry.pos() {
+                Pos::Noun if !is_exact => {
+                    phrases.add_base(phrase_word, Inflection::Noun, entry.lemma())
+                }
+                Pos::Verb if !is_exact => {
+                    phrases.add_base(phrase_word, Inflection::Verb, entry.lemma())
+                }
+                _ => {}
+            }
+        }
+        entries
+    }
+
+    fn intern_stem(&mut self, stem: &str) -> StemId {
+        let Self {
+            stems,
+            stem_ids,
+            hasher,
+            ..
+        } = self;
+        let hash = hasher.hash_one(stem);
+        if let Some(&id) = stem_ids.find(hash, |id| stems.get(id.0) == stem) {
+            return id;
+        }
+        let id = StemId(stems.push(stem));
+        stem_ids.insert_unique(hash, id, |id| hasher.hash_one(stems.get(id.0)));
+        id
+    }
+
+    /// The traits of a WordNet phrase whose inflected word has this ending.
+    pub fn compound(&mut self, found: Found, ending: Ending) -> Traits {
+        let Self {
+            grammar, lexemes, ..
+        } = self;
+        let traits = self.compounds.entry(found).or_insert_with(|| {
+            let entries: Vec<_> = grammar
+                .phrases
+                .entries(found)
+                .map(|id| (id, true))
+                .collect();
+            let readings = lexemes.read(grammar.lexicon, &entries, Case::Title);
+            Traits::of_phrase(
+                grammar.lexicon.entry(entries[0].0).lemma(),
+                readings,
+                lexemes,
+            )
+        });
+        Traits { ending, ..*traits }
+    }
+
+    /// The lexeme of a label, whose concepts are equally likely.
+    pub fn label(&mut self, concepts: SmallVec<[ConceptId; 2]>) -> LexemeId {
+        *self.labels.entry(concepts).or_insert_with_key(|concepts| {
+            let share = (concepts.len() as f32).recip();
+            self.lexemes.add(
+                None,
+                Pos::Noun,
+                concepts.iter().map(|&concept| (concept, share)),
+            )
+        })
+    }
+
+    pub fn translate(&mut self, stems: &[StemId]) -> Translation {
+        if let Some(&known) = self.translated.get(stems) {
+            return known;
+        }
+        let found = self.look_up(stems, |table, stems| {
+            (table.senses(stems), table.continues(stems))
+        });
+        let (mut senses, continues) = found.unwrap_or_default();
+        senses.truncate(MOST_TRANSLATIONS);
+        let lexeme = senses.first().map(|&(first, _)| {
+            let pos = self.grammar.lexicon.synset(first).pos();
+            self.lexemes.add(
+                None,
+                pos,
+                senses.iter().map(|&(synset, prior)| (synset.into(), prior)),
+            )
+        });
+        let translation = Translation { lexeme, continues };
+        // Pairs of words that are no phrase are too many to keep.
+        if lexeme.is_some() || continues {
+            self.translated.insert(stems.into(), translation);
+        }
+        translation
+    }
+
+    fn look_up<T>(&self, stems: &[StemId], ask: impl Fn(&Translations, &[&str]) -> T) -> Option<T> {
+        let stems: SmallVec<[&str; 4]> = stems.iter().map(|&stem| self.stem(stem)).collect();
+        Some(ask(self.translations.as_ref()?, &stems))
+    }
+}
+
+#[inline]
+fn short_key(text: &[u8], token: text::Token) -> Option<[u64; 2]> {
+    let spare = 16usize.checked_sub(token.end - token.start)?;
+    // Reading past the word and masking is quicker than copying a varying length.
+    let bytes = text[token.start..]
+        .first_chunk()
+        .copied()
+        .unwrap_or_else(|| {
+            let mut bytes = [0; 16];
+            bytes[..16 - spare].copy_from_slice(&text[token.range()]);
+            bytes
+        });
+    let key = u128::from_le_bytes(bytes) & (u128::MAX >> (8 * spare));
+    Some([key as u64, (key >> 64) as u64])
+}
+
+impl Clitic {
+    fn ending(surface: &str) -> Option<Self> {
+        let (_, ending) = surface.rsplit_once(['\'', '’'])?;
+        match ending.to_ascii_lowercase().as_str() {
+            "s" => Some(Self::S),
+            "ll" | "re" | "ve" | "d" | "m" => Some(Self::Auxiliary),
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,99 @@
+//! Arithmetic that gives the same bits on every machine, so that indexes and tables are repeatable.
+//! The standard `exp` and `ln` come from the platform, and are slower besides.
+
+use std::f32::consts::{LN_2, LOG2_E};
+
+/// eˣ, to about five digits.
+#[inline(always)]
+pub fn exp(x: f32) -> f32 {
+    // Adding this leaves a number's nearest integer in the low bits of the sum.
+    const ROUNDER: f32 = (3 << 22) as f32;
+    let power = x.clamp(-80.0, 80.0) * LOG2_E;
+    let whole = power + ROUNDER;
+    let r = (power - (whole - ROUNDER)) * LN_2;
+    let series =
+        (1.0 + r) + r * r * (0.5 + r * (1.0 / 6.0) + r * r * (1.0 / 24.0 + r * (1.0 / 120.0)));
+    f32::from_bits(series.to_bits().wrapping_add(whole.to_bits() << 23))
+}
+
+/// The natural logarithm of a positive number, to about five digits.
+#[inline(always)]
+pub fn ln(x: f32) -> f32 {
+    // Splits x into 2^exponent · m, with m between √½ and √2.
+    let exponent = (x.to_bits() as i32 - 0x3f35_04f3) >> 23;
+    let m = f32::from_bits((x.to_bits() as i32 - (exponent << 23)) as u32);
+    let z = (m - 1.0) / (m + 1.0);
+    exponent as f32 * LN_2 + z * (2.0 + z * z * (2.0 / 3.0 + z * z * 0.4))
+}
+
+/// Adds up a power of two of numbers, in a fixed order that suits vector instructions.
+#[inline(always)]
+pub fn sum<const N: usize>(values: &[f32; N]) -> f32 {
+    let (mut values, mut half) = (*values, N / 2);
+    while half > 0 {
+        for lane in 0..half {
+            values[lane] += values[lane + half];
+        }
+        half /= 2;
+    }
+    values[0]
+}
+
+/// The largest of some numbers, none of them NaN.
+#[inline(always)]
+pub fn max(values: &[f32]) -> f32 {
+    values.iter().fold(
+        f32::MIN,
+        |best, &value| if value > best { value } else { best },
+    )
+}
+
+/// The index of the first of the largest.
+#[inline(always)]
+pub fn argmax(values: &[f32]) -> usize {
+    let best = max(values);
+    values.iter().position(|&value| value == best).unwrap_or(0)
+}
+
+/// Turns scores into probabilities.
+#[inline(always)]
+pub fn softmax(scores: &mut [f32]) {
+    let (best, mut total) = (max(scores), 0.0);
+    for score in scores.iter_mut() {
+        *score = exp(*score - best);
+        total += *score;
+    }
+    let scale = total.recip();
+    scores.iter_mut().for_each(|score| *score *= scale);
+}
+
+/// Hashes two numbers together.
+#[inline(always)]
+pub const fn mix(a: u32, b: u32) -> u32 {
+    let wide = ((a as u64) << 32 | b as u64) ^ 0x5851_f42d_4c95_7f2d;
+    ((wide ^ wide >> 29).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32) as u32
+}
+
+/// Hashes a word (FNV-1a, then mixed).
+pub const fn hash(word: &[u8]) -> u32 {
+    let (mut state, mut at) = (0x811c_9dc5_u32, 0);
+    while at < word.len() {
+        state = (state ^ word[at] as u32).wrapping_mul(0x0100_0193);
+        at += 1;
+    }
+    mix(state, 0)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn approximations_follow_the_standard_functions() {
+        for step in -4000..4000 {
+            let x = step as f32 / 100.0;
+            assert!((exp(x) / x.exp() - 1.0).abs() < 1e-4, "exp {x}");
+            assert!((ln(x.exp()) - x).abs() < 1e-4, "ln of exp {x}");
+        }
+    }
+}
