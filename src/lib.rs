@@ -2,7 +2,12 @@
 
 pub mod annotate;
 pub mod eval;
+pub mod index;
 pub mod lexicon;
 pub mod ontology;
+pub mod query;
+pub mod rank;
 pub mod source;
 pub mod text;
+pub mod themes;
+mod vector;

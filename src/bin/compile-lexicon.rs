@@ -11,6 +11,7 @@ type Compiler = fn(&Workspace) -> Result<Vec<u8>, Error>;
 /// Each table may build on those before it.
 const TABLES: &[(&str, Compiler)] = &[
     ("wordnet", compile::wordnet::compile),
+    ("words", compile::words::compile),
     ("tamil-cldr", compile::tamil::cldr),
     ("tamil-wiktionary", compile::tamil::wiktionary),
     ("grammar", porul::annotate::train::grammar),

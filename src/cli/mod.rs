@@ -3,11 +3,19 @@
 mod annotate;
 mod eval;
 mod experiment;
+mod flags;
+mod hits;
 mod index;
+mod info;
+mod input;
 mod lookup;
 mod ontology;
+mod run;
+mod search;
 mod serve;
 mod similar;
+mod style;
+mod themes;
 
 use std::io::ErrorKind;
 use std::process::ExitCode;
@@ -25,12 +33,16 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Index(index::Args),
+    Search(search::Args),
     Similar(similar::Args),
+    Themes(themes::Args),
+    Run(run::Args),
     Eval(eval::Args),
     Experiment(experiment::Args),
     Annotate(annotate::Args),
     Lookup(lookup::Args),
     Ontology(ontology::Args),
+    Info(info::Args),
     Serve(serve::Args),
 }
 
@@ -50,6 +62,10 @@ struct Usage(String);
 pub fn main() -> ExitCode {
     let outcome = match Cli::parse().command {
         Command::Index(args) => index::run(args),
+        Command::Search(args) => search::run(args),
+        Command::Themes(args) => themes::run(args),
+        Command::Run(args) => run::run(args),
+        Command::Info(args) => info::run(args),
         Command::Similar(args) => similar::run(args),
         Command::Eval(args) => eval::run(args),
         Command::Experiment(args) => experiment::run(args),

@@ -15,6 +15,7 @@
 
 mod alignment;
 mod evaluation;
+mod fit;
 mod formula;
 mod id;
 mod judgments;
@@ -24,6 +25,7 @@ mod plot;
 mod report;
 mod run;
 mod significance;
+mod tune;
 
 use std::path::Path;
 
@@ -34,6 +36,7 @@ pub use measure::{Measure, Measures};
 pub use report::Report;
 pub use run::{Run, write_ranking};
 pub use significance::PairedTest;
+pub use tune::{Collection, Tuned, TunedScores, tune};
 
 use crate::source;
 

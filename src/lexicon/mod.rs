@@ -20,7 +20,9 @@ mod pointer;
 pub(crate) mod table;
 pub mod translations;
 mod wordnet;
+mod words;
 
+pub(crate) use words::{GLOSS_DIMENSIONS, StemKey};
 pub use pointer::{Pointer, Pos};
 pub use translations::Translations;
 pub use wordnet::{Case, Entry, EntryId, LemmaId, Lexicon, Sense, SenseId, Synset, SynsetId};

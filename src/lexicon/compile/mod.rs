@@ -2,6 +2,7 @@
 
 pub mod tamil;
 pub mod wordnet;
+pub mod words;
 
 use std::path::{Path, PathBuf};
 use std::{fs, io};

@@ -1,0 +1,240 @@
+//! One commit of an index, opened for reading.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use serde::Serialize;
+
+use super::commit::{Commit, Manifest};
+use super::folder::Folder;
+use super::segment::{Origin, Segment};
+use super::{Error, Record, Result, Term};
+use crate::annotate::{Annotator, Wsd};
+use crate::lexicon::Translations;
+use crate::ontology::Ontology;
+use crate::source::Document;
+use crate::text;
+use crate::themes::{Clouds, Model};
+
+/// A document's number within one opened [`Index`]. Unlike its id, it changes between commits.
+pub type DocId = u32;
+
+/// An index as it was when opened; later commits do not disturb it. Clones share one mapping.
+#[derive(Clone)]
+pub struct Index(Arc<Inner>);
+
+struct Inner {
+    folder: Folder,
+    commit: Commit,
+    segments: Vec<Segment>,
+    lengths: Vec<f32>,
+    mean_length: f32,
+    ontology: Ontology,
+    translations: Translations,
+    model: Model,
+    clouds: Clouds,
+}
+
+/// What an index holds.
+#[derive(Debug, Serialize)]
+pub struct Info {
+    /// The folder.
+    pub path: PathBuf,
+    /// The number of live documents.
+    pub documents: usize,
+    /// Deleted documents whose space has not come back yet.
+    pub deleted: usize,
+    /// The mean number of content words in a document.
+    pub mean_length: f32,
+    /// The number of segments.
+    pub segments: usize,
+    /// The size on disk.
+    pub bytes: u64,
+    /// The version of the index format.
+    pub format: u32,
+    /// The fingerprint of the embedded lexicon.
+    pub lexicon: String,
+    /// How senses were chosen.
+    pub wsd: Wsd,
+    /// The names of the user's ontology files.
+    pub ontologies: Vec<String>,
+    /// The names of the user's lexicon files.
+    pub lexicons: Vec<String>,
+    /// The number of theme clouds, the user's or learned.
+    pub themes: usize,
+}
+
+impl Index {
+    /// Opens the latest commit.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self> {
+        let folder = Folder::open(path.as_ref())?;
+        loop {
+            let commit = folder.last_commit()?.ok_or_else(|| Error::Missing(folder.path().into()))?;
+            if !commit.is_current() {
+                return Err(Error::Outdated);
+            }
+            match Self::at(&folder, &commit) {
+                // A writer committed meanwhile, and swept away files that we were about to open.
+                Err(_) if folder.last_commit()?.as_ref() != Some(&commit) => {}
+                opened => return opened,
+            }
+        }
+    }
+
+    pub(super) fn at(folder: &Folder, commit: &Commit) -> Result<Self> {
+        let (mut segments, mut lengths) = (Vec::new(), Vec::new());
+        for entry in &commit.segments {
+            let segment = Segment::open(folder, entry, lengths.len() as u32)?;
+            lengths.extend(segment.lengths().map(|length| length as f32));
+            segments.push(segment);
+        }
+        let live = segments.iter().flat_map(Segment::live);
+        let (count, total) = live.fold((0, 0), |(n, sum), doc| (n + 1, sum + lengths[doc as usize] as u64));
+        let mean_length = (total as f64 / u64::max(count, 1) as f64) as f32;
+
+        let Manifest { ontology, translations, themes, learned, .. } = &commit.manifest;
+        let ontology = match ontology {
+            Some(stored) => Ontology::open(folder.attachment(&stored.attachment)?).map_err(Error::damaged)?,
+            None => Ontology::wordnet(),
+        };
+        let translations = match translations {
+            Some(stored) => Translations::open(folder.attachment(&stored.attachment)?).map_err(Error::damaged)?,
+            None => Translations::embedded(),
+        };
+        let model = match learned {
+            Some(stored) => Model::decode(&folder.attachment(&stored.attachment)?).map_err(Error::damaged)?,
+            None => Model::default(),
+        };
+        let clouds = match themes {
+            Some(file) => Clouds::read(&file.name, &folder.attachment(&file.attachment)?).map_err(Error::damaged)?,
+            None => model.clouds(),
+        };
+        let (folder, commit) = (folder.clone(), commit.clone());
+        Ok(Self(Arc::new(Inner { folder, commit, segments, lengths, mean_length, ontology, translations, model, clouds })))
+    }
+
+    /// Whether this is still the folder's latest commit.
+    pub fn is_latest(&self) -> Result<bool> {
+        Ok(self.0.folder.last_commit()?.as_ref() == Some(&self.0.commit))
+    }
+
+    /// The number of live documents.
+    pub fn len(&self) -> usize {
+        self.0.segments.iter().map(|segment| segment.reader.num_docs() as usize).sum()
+    }
+
+    /// Whether there are no live documents.
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// The live documents.
+    pub fn docs(&self) -> impl Iterator<Item = DocId> {
+        self.0.segments.iter().flat_map(Segment::live)
+    }
+
+    /// The live document with this id.
+    pub fn find(&self, id: &str) -> Result<Option<DocId>> {
+        Ok(self.postings(Term::Id(id))?.first().map(|posting| posting.doc))
+    }
+
+    /// A document's id.
+    pub fn id(&self, doc: DocId) -> &str {
+        let (segment, doc) = self.locate(doc);
+        segment.ids.text(doc)
+    }
+
+    /// A document as it was indexed.
+    pub fn document(&self, doc: DocId) -> Result<Document> {
+        let (segment, doc) = self.locate(doc);
+        segment.document(doc)
+    }
+
+    /// WordNet with the user's ontologies.
+    pub fn ontology(&self) -> &Ontology {
+        &self.0.ontology
+    }
+
+    /// The embedded bilingual tables with the user's lexicons.
+    pub fn translations(&self) -> &Translations {
+        &self.0.translations
+    }
+
+    /// The user's theme clouds or, without any, those learned from the collection.
+    pub fn clouds(&self) -> &Clouds {
+        &self.0.clouds
+    }
+
+    /// An annotator that reads text as this index's documents were read.
+    pub fn annotator(&self) -> Annotator {
+        Annotator::new(&self.0.ontology, &self.0.translations, self.0.commit.manifest.wsd)
+    }
+
+    /// Counts and settings.
+    pub fn info(&self) -> Info {
+        let Inner { folder, commit, .. } = &*self.0;
+        let manifest = &commit.manifest;
+        let size = |name| folder.path().join(name).metadata().map_or(0, |file| file.len());
+        let [ontologies, lexicons] = [&manifest.ontology, &manifest.translations]
+            .map(|stored| stored.iter().flat_map(|stored| &stored.files).map(|file| file.name.clone()).collect());
+        Info {
+            path: folder.path().into(),
+            documents: self.len(),
+            deleted: self.lengths().len() - self.len(),
+            mean_length: self.mean_length(),
+            segments: commit.segments.len(),
+            bytes: folder.files(commit).into_iter().map(size).sum(),
+            format: manifest.format,
+            lexicon: manifest.lexicon.clone(),
+            wsd: manifest.wsd,
+            ontologies,
+            lexicons,
+            themes: self.clouds().all().len(),
+        }
+    }
+
+    /// A word that has this stem, in its normal form, from the shortest document that holds one.
+    pub(crate) fn spelling(&self, stem: &str) -> Result<Option<String>> {
+        let holders = self.postings(Term::Stem(stem))?.into_iter().map(|posting| posting.doc);
+        let Some(doc) = holders.min_by_key(|&doc| (self.lengths()[doc as usize] as u32, self.id(doc))) else {
+            return Ok(None);
+        };
+        let Document { title, text, .. } = self.document(doc)?;
+        let mut words = [&title, &text].into_iter().flat_map(|part| text::tokens(part).map(|token| text::normalize(&part[token.range()])));
+        Ok(words.find(|word| text::stem(word) == stem))
+    }
+
+    pub(crate) fn model(&self) -> &Model {
+        &self.0.model
+    }
+
+    pub(crate) fn record(&self, doc: DocId) -> Record<'_> {
+        let (segment, doc) = self.locate(doc);
+        Record::decode(segment.records.get(doc))
+    }
+
+    /// The number of content words of every document, deleted or not, by [`DocId`].
+    pub(crate) fn lengths(&self) -> &[f32] {
+        &self.0.lengths
+    }
+
+    pub(crate) fn mean_length(&self) -> f32 {
+        self.0.mean_length
+    }
+
+    pub(super) fn origin(&self, doc: DocId) -> Origin<'_> {
+        let (segment, doc) = self.locate(doc);
+        segment.origin(doc)
+    }
+
+    pub(super) fn segments(&self) -> &[Segment] {
+        &self.0.segments
+    }
+
+    /// A document's segment, and its number there.
+    fn locate(&self, doc: DocId) -> (&Segment, u32) {
+        let segments = self.segments();
+        let segment = &segments[segments.partition_point(|segment| segment.base <= doc) - 1];
+        (segment, doc - segment.base)
+    }
+}

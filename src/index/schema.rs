@@ -1,0 +1,71 @@
+//! The fields and files of a segment.
+
+use tantivy::index::SegmentComponent;
+use tantivy::schema::{Field, IndexRecordOption, STORED, Schema, TextFieldIndexing, TextOptions};
+use tantivy::store::{Compressor, ZstdCompressor};
+
+/// The document's id, as written.
+pub const ID: Field = Field::from_field_id(0);
+/// The stems of title and text, stop words too, with positions.
+pub const WORDS: Field = Field::from_field_id(1);
+/// Concept numbers. The frequency is the summed probability, in [`CONCEPT_STEPS`].
+pub const CONCEPTS: Field = Field::from_field_id(2);
+/// The sound grams of Tamil words.
+pub const GRAMS: Field = Field::from_field_id(3);
+pub const TITLE: Field = Field::from_field_id(4);
+pub const TEXT: Field = Field::from_field_id(5);
+/// The document's other fields, as a JSON object.
+pub const FIELDS: Field = Field::from_field_id(6);
+
+/// Postings have no payloads, so a certain concept is counted this many times.
+pub const CONCEPT_STEPS: f32 = 4.0;
+
+pub const STORE_COMPRESSOR: Compressor = Compressor::Zstd(ZstdCompressor { compression_level: Some(1) });
+pub const STORE_BLOCK_BYTES: usize = 32 << 10;
+
+pub fn schema() -> Schema {
+    let indexed = |option| {
+        let indexing = TextFieldIndexing::default().set_tokenizer("raw").set_fieldnorms(false);
+        TextOptions::default().set_indexing_options(indexing.set_index_option(option))
+    };
+    let mut schema = Schema::builder();
+    schema.add_text_field("id", indexed(IndexRecordOption::Basic) | STORED);
+    schema.add_text_field("words", indexed(IndexRecordOption::WithFreqsAndPositions));
+    for name in ["concepts", "grams"] {
+        schema.add_text_field(name, indexed(IndexRecordOption::WithFreqs));
+    }
+    for name in ["title", "text", "fields"] {
+        schema.add_text_field(name, STORED);
+    }
+    schema.build()
+}
+
+/// A file of our own in each segment. Tantivy gives it the same checksummed footer as its own.
+#[derive(Clone, Copy)]
+pub enum Sidecar {
+    /// Each document's id.
+    Ids,
+    /// Each document's [`Record`](super::Record).
+    Records,
+    /// Each document's length in content words, a `u32`.
+    Lengths,
+    /// Each document's [`Origin`](super::segment::Origin).
+    Origins,
+    /// The distinct sources that the origins number.
+    Sources,
+}
+
+impl Sidecar {
+    pub const ALL: [Self; 5] = [Self::Ids, Self::Records, Self::Lengths, Self::Origins, Self::Sources];
+
+    pub fn component(self) -> SegmentComponent {
+        let extension = match self {
+            Self::Ids => "ids",
+            Self::Records => "records",
+            Self::Lengths => "lengths",
+            Self::Origins => "origins",
+            Self::Sources => "sources",
+        };
+        SegmentComponent::Custom(extension.into())
+    }
+}

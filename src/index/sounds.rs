@@ -1,0 +1,45 @@
+//! The field that indexes Tamil words by their sound grams.
+
+use std::io;
+
+use hashbrown::HashMap;
+use smallvec::SmallVec;
+use tantivy::postings::InvertedIndexSerializer;
+
+use super::inverter::{Inverter, Values};
+use super::schema;
+use crate::annotate::{Annotation, Annotator};
+use crate::text::{self, Script};
+
+#[derive(Default)]
+pub struct Sounds {
+    /// The numbers of the grams of each Tamil form that has been seen.
+    forms: HashMap<u32, SmallVec<[u32; 8]>>,
+    numbers: HashMap<[u8; 4], u32>,
+    grams: Vec<[u8; 4]>,
+    inverter: Inverter,
+}
+
+impl Sounds {
+    pub fn add(&mut self, annotation: &Annotation, annotator: &Annotator) {
+        for word in annotation.words.iter().filter(|word| word.script == Script::Tamil) {
+            let number = |gram| {
+                *self.numbers.entry(gram).or_insert_with(|| {
+                    self.grams.push(gram);
+                    self.grams.len() as u32 - 1
+                })
+            };
+            let grams = self.forms.entry(word.form.0).or_insert_with(|| text::sound_grams(annotator.normal(word.form)).map(number).collect());
+            grams.iter().for_each(|&gram| self.inverter.push(gram, 1));
+        }
+        self.inverter.end_document();
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.inverter.bytes()
+    }
+
+    pub fn write(self, postings: &mut InvertedIndexSerializer) -> io::Result<()> {
+        self.inverter.write(postings, schema::GRAMS, Values::Counts, |gram| self.grams[gram as usize])
+    }
+}

@@ -1,0 +1,50 @@
+//! Candidates, then reranking, then reasons.
+//!
+//! `retrieve` scores postings and keeps the best [`RERANK_DEPTH`] candidates. `rerank` sees nothing
+//! of them but their records: it measures each [`Signal`], and their weighted sum is the score.
+//! `present` reads the stored text of the few hits that are shown, and says why each matched.
+
+mod bm25;
+mod degrees;
+mod entities;
+mod explain;
+mod likeness;
+mod matching;
+mod present;
+mod rerank;
+mod results;
+mod retrieve;
+mod searcher;
+mod snippet;
+mod sound;
+mod themed;
+mod weights;
+
+pub(crate) use rerank::{Ranked, Signals};
+pub use results::*;
+pub use searcher::{Options, Searcher};
+pub use weights::{Graded, Signal, Weights};
+
+/// How many candidates are reranked. It does not follow the number of hits asked for, so that pages
+/// of one result list agree.
+pub const RERANK_DEPTH: usize = 150;
+
+/// Why a search failed.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// The query is past [`MAX_QUERY_BYTES`](crate::query::MAX_QUERY_BYTES).
+    #[error("the query has {0} bytes, and the limit is {limit}", limit = crate::query::MAX_QUERY_BYTES)]
+    QueryTooLong(usize),
+    /// The index has no theme of this name.
+    #[error("the index has no theme {0:?}; `porul themes` lists them")]
+    UnknownTheme(String),
+    /// A file of weights is not valid.
+    #[error("{0}")]
+    Weights(String),
+    /// The index could not be read.
+    #[error(transparent)]
+    Index(#[from] crate::index::Error),
+}
+
+/// The result of a search.
+pub type Result<T> = std::result::Result<T, Error>;

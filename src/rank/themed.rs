@@ -1,0 +1,33 @@
+//! Which themes documents belong to.
+
+use super::ThemeShare;
+use crate::index::{DocId, Index};
+
+/// A document belongs to its strongest theme, and to any other with at least this part of that share.
+const NEARLY_STRONGEST: f32 = 0.7;
+const THEMES_SHOWN: usize = 8;
+
+/// The numbers of the themes that a document belongs to.
+fn themes_of(index: &Index, doc: DocId) -> impl Iterator<Item = usize> {
+    let wording: Vec<_> = index.record(doc).words().take(super::rerank::PROFILED_WORDS).collect();
+    let mut distinct = wording.clone();
+    distinct.sort_unstable();
+    distinct.dedup();
+    let shares = index.clouds().document_shares(distinct.into_iter(), &wording);
+    let least = NEARLY_STRONGEST * shares.iter().copied().fold(f32::MIN_POSITIVE, f32::max);
+    shares.into_iter().enumerate().filter(move |&(_, share)| share >= least).map(|(theme, _)| theme)
+}
+
+pub fn belongs(index: &Index, doc: DocId, theme: usize) -> bool {
+    themes_of(index, doc).any(|own| own == theme)
+}
+
+/// The themes that most of these documents belong to, each with the part of them that does.
+pub fn summary(index: &Index, docs: impl ExactSizeIterator<Item = DocId>) -> Vec<ThemeShare> {
+    let (clouds, total) = (index.clouds().all(), docs.len());
+    let mut counts: Vec<_> = clouds.iter().map(|cloud| (0, &cloud.name)).collect();
+    docs.flat_map(|doc| themes_of(index, doc)).for_each(|theme| counts[theme].0 += 1);
+    counts.sort_by_key(|&(count, _)| std::cmp::Reverse(count));
+    let present = counts.into_iter().take(THEMES_SHOWN).filter(|&(count, _)| count > 0);
+    present.map(|(count, name)| ThemeShare { name: name.clone(), share: count as f32 / total as f32 }).collect()
+}

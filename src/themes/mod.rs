@@ -1,0 +1,40 @@
+//! Theme clouds: named, weighted word lists, read from the user's table or learned from a collection.
+
+mod clouds;
+mod fuzzy;
+mod learn;
+mod model;
+
+pub use clouds::{Cloud, CloudTerm, Clouds};
+pub use fuzzy::{distance, rate};
+pub(crate) use learn::{MAX_SAMPLED_WORDS_EACH, sample_size};
+pub(crate) use model::{Model, TOPIC_DIMENSIONS};
+
+/// Why a table of theme clouds could not be read.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// The file is not a table.
+    #[error(transparent)]
+    Table(#[from] crate::source::Error),
+    /// A row is not a theme, a term and a weight.
+    #[error("{file}:{line}: {cause}; each row is a theme, a term, and a weight above 0 and up to 1")]
+    Row {
+        /// The file's name.
+        file: String,
+        /// The row's line.
+        line: u64,
+        /// What is wrong with it.
+        cause: String,
+    },
+    /// The table has no rows.
+    #[error("{0} holds no themes; each row is a theme, a term, and a weight above 0 and up to 1")]
+    Empty(String),
+}
+
+macro_rules! knob {
+    ($name:literal, $default:expr) => {{
+        static KNOB: std::sync::LazyLock<f32> = std::sync::LazyLock::new(|| std::env::var($name).map_or($default, |v| v.parse().unwrap()));
+        *KNOB
+    }};
+}
+pub(crate) use knob;
