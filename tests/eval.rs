@@ -244,6 +244,8 @@ fn malformed_lines_are_refused_with_their_place() {
         let message = eval(1, "", qrels, format!("{run}\n{bad}\n")).1;
         assert!(message.contains("run:3: "), "{message}");
     }
+    let message = eval(1, "", "qid,score\n1,1\n", run).1;
+    assert!(message.contains("no column holds the document"));
     assert!(eval(1, "", "\n", run).1.contains("no judgments"));
     assert!(
         eval(1, "", "qid,docid,stars\n1,a,0\n", run)

@@ -169,26 +169,33 @@ struct Columns {
 
 /// The layout of a table, and the rows that hold judgments.
 fn columns(table: Table, path: &Path) -> Result<(Columns, Vec<Row>)> {
-    let named = table.column(&QUERY).zip(table.column(&DOCUMENT));
-    if let (Some((query, document)), Some(header)) = (named, &table.header) {
-        let (width, grade) = (width(header), table.column(&GRADE));
-        if grade.is_none() && width > 2 {
-            let message = format!(
-                "no column holds the grade; call it one of {}",
-                GRADE.join(", ")
-            );
-            return Err(Error::at(path, header.line, message));
-        }
-        return Ok((
-            Columns {
-                width,
-                query,
-                document,
-                grade,
-                padded: false,
-            },
-            table.rows,
-        ));
+    let named = [&QUERY[..], &DOCUMENT, &GRADE].map(|names| table.column(names));
+    // One name alone may be an id.
+    let is_header = named.iter().flatten().count() >= 2;
+    if let Some(header) = table.header.as_ref().filter(|_| is_header) {
+        let width = width(header);
+        let (role, names) = match named {
+            [None, ..] => ("query", &QUERY[..]),
+            [_, None, _] => ("document", &DOCUMENT[..]),
+            [.., None] if width > 2 => ("grade", &GRADE[..]),
+            [Some(query), Some(document), grade] => {
+                return Ok((
+                    Columns {
+                        width,
+                        query,
+                        document,
+                        grade,
+                        padded: false,
+                    },
+                    table.rows,
+                ));
+            }
+        };
+        let message = format!(
+            "no column holds the {role}; call it one of {}",
+            names.join(", ")
+        );
+        return Err(Error::at(path, header.line, message));
     }
     let all = table.header.into_iter().chain(table.rows);
     let rows: Vec<Row> = all.filter(|row| !row.get(0).starts_with('#')).collect();
@@ -229,11 +236,17 @@ impl Columns {
     fn entry(self, row: &Row) -> Result<Entry, String> {
         let grade = self.grade.map_or("1", |column| row.get(column));
         let (query, document) = (row.get(self.query), row.get(self.document));
-        if width(row) > self.width || [query, document, grade].contains(&"") {
-            let (expected, found) = (self.width, width(row));
+        let (expected, found) = (self.width, width(row));
+        if found > expected {
             return Err(format!(
-                "expected {expected} columns, with a query, a document and a grade, but found \
-                 {found}; if ids hold spaces, separate the columns with tabs"
+                "expected {expected} columns, found {found}; \
+                 if ids hold spaces, separate the columns with tabs"
+            ));
+        }
+        let parts = [("query", query), ("document", document), ("grade", grade)];
+        if let Some((role, _)) = parts.iter().find(|(_, cell)| cell.is_empty()) {
+            return Err(format!(
+                "the {role} is missing; fill all {expected} columns"
             ));
         }
         let id = |cell: &str| match cell.parse::<u64>() {
