@@ -10,7 +10,12 @@ const LANES: usize = 16;
 pub fn dot<const N: usize>(a: &[f32; N], b: &[f32; N]) -> f32 {
     const { assert!(N.is_multiple_of(LANES)) };
     let mut sums = [0.0; LANES];
-    for (a, b) in a.as_chunks::<LANES>().0.iter().zip(b.as_chunks::<LANES>().0) {
+    for (a, b) in a
+        .as_chunks::<LANES>()
+        .0
+        .iter()
+        .zip(b.as_chunks::<LANES>().0)
+    {
         for lane in 0..LANES {
             sums[lane] += a[lane] * b[lane];
         }
@@ -20,7 +25,11 @@ pub fn dot<const N: usize>(a: &[f32; N], b: &[f32; N]) -> f32 {
 
 /// `sum += scale * vector`
 #[inline(always)]
-pub fn add_scaled<const N: usize, T: Copy + Into<f32>>(sum: &mut [f32; N], scale: f32, vector: &[T; N]) {
+pub fn add_scaled<const N: usize, T: Copy + Into<f32>>(
+    sum: &mut [f32; N],
+    scale: f32,
+    vector: &[T; N],
+) {
     for (sum, &x) in sum.iter_mut().zip(vector) {
         *sum += scale * x.into();
     }
@@ -44,13 +53,22 @@ pub fn quantise<const N: usize>(vector: [f32; N]) -> [i8; N] {
 /// The cosine of two quantised directions.
 #[inline(always)]
 pub fn byte_cosine<const N: usize>(a: &[i8; N], b: &[i8; N]) -> f32 {
-    let sum: i32 = a.iter().zip(b).map(|(&a, &b)| i32::from(a) * i32::from(b)).sum();
+    let sum: i32 = a
+        .iter()
+        .zip(b)
+        .map(|(&a, &b)| i32::from(a) * i32::from(b))
+        .sum();
     sum as f32 / (BYTE_LENGTH * BYTE_LENGTH)
 }
 
 /// The rows, at most `limit`, whose cosine with `target` is above `least`, nearest first.
 #[multiversion(targets("x86_64+avx2"))]
-pub fn nearest<const N: usize>(rows: &[[i8; N]], target: &[i8; N], least: f32, limit: usize) -> Vec<(u32, f32)> {
+pub fn nearest<const N: usize>(
+    rows: &[[i8; N]],
+    target: &[i8; N],
+    least: f32,
+    limit: usize,
+) -> Vec<(u32, f32)> {
     let mut near = Vec::new();
     for (number, row) in (0..).zip(rows) {
         let cosine = byte_cosine(row, target);
@@ -73,7 +91,10 @@ pub struct Sparse {
 
 impl Sparse {
     pub fn new(columns: usize) -> Self {
-        Self { columns, ..Self::default() }
+        Self {
+            columns,
+            ..Self::default()
+        }
     }
 
     pub fn push_row(&mut self, cells: impl IntoIterator<Item = (u32, f32)>) {
@@ -161,11 +182,17 @@ pub fn orthonormalise<const N: usize>(dense: &[[f32; N]]) -> Vec<[f32; N]> {
             add_scaled(&mut image, -overlap, earlier_image);
         }
         let square = dot(&coefficients, &image);
-        let scale = if square > 1e-4 * gram[column][column] { square.sqrt().recip() } else { 0.0 };
+        let scale = if square > 1e-4 * gram[column][column] {
+            square.sqrt().recip()
+        } else {
+            0.0
+        };
         basis.push(coefficients.map(|x| x * scale));
         images.push(image.map(|x| x * scale));
     }
-    let square: Vec<[f32; N]> = (0..N).map(|row| std::array::from_fn(|column| basis[column][row])).collect();
+    let square: Vec<[f32; N]> = (0..N)
+        .map(|row| std::array::from_fn(|column| basis[column][row]))
+        .collect();
     transform(dense, &square)
 }
 
@@ -177,11 +204,16 @@ mod tests {
     fn orthonormalised_columns_are_orthonormal_or_zero() {
         let mut random = fastrand::Rng::with_seed(1);
         for (rows, rank) in [(200, 16), (5, 5)] {
-            let dense: Vec<[f32; 16]> = (0..rows).map(|_| std::array::from_fn(|_| random.f32() - 0.5)).collect();
+            let dense: Vec<[f32; 16]> = (0..rows)
+                .map(|_| std::array::from_fn(|_| random.f32() - 0.5))
+                .collect();
             let dense = orthonormalise(&dense);
             for (a, b) in (0..16).flat_map(|a| (0..16).map(move |b| (a, b))) {
                 let product: f32 = dense.iter().map(|row| row[a] * row[b]).sum();
-                assert!((product - f32::from(a == b && a < rank)).abs() < 1e-2, "{a} {b} {product}");
+                assert!(
+                    (product - f32::from(a == b && a < rank)).abs() < 1e-2,
+                    "{a} {b} {product}"
+                );
             }
         }
     }

@@ -12,7 +12,13 @@ use porul::source;
 #[derive(clap::Args)]
 pub struct IndexArg {
     /// The folder of the index
-    #[arg(long = "index", id = "index", value_name = "DIR", env = "PORUL_INDEX", default_value = "index")]
+    #[arg(
+        long = "index",
+        id = "index",
+        value_name = "DIR",
+        env = "PORUL_INDEX",
+        default_value = "index"
+    )]
     pub path: PathBuf,
 }
 
@@ -37,7 +43,9 @@ impl ThreadsArg {
 }
 
 #[derive(clap::Args)]
-#[command(next_help_heading = "Analysis (kept in the index; changing it re-annotates the documents)")]
+#[command(
+    next_help_heading = "Analysis (kept in the index; changing it re-annotates the documents)"
+)]
 pub struct AnalysisArgs {
     /// Your own vocabulary: SKOS, OWL, OBO, Solr synonyms or a table; repeatable
     #[arg(long, value_name = "FILE")]
@@ -84,9 +92,15 @@ pub struct RankArgs {
 impl RankArgs {
     pub fn options(&self) -> anyhow::Result<Options> {
         let weights = match &self.weights {
-            Some(path) => Weights::from_json(&source::read_text(path)?).with_context(|| path.display().to_string())?,
+            Some(path) => Weights::from_json(&source::read_text(path)?)
+                .with_context(|| path.display().to_string())?,
             None => Weights::default(),
         };
-        Ok(Options { mode: self.mode, without: self.without.clone(), weights, ..Options::default() })
+        Ok(Options {
+            mode: self.mode,
+            without: self.without.clone(),
+            weights,
+            ..Options::default()
+        })
     }
 }

@@ -12,37 +12,88 @@ const INDENT: &str = "    ";
 const REASONS_SHOWN: usize = 6;
 
 pub fn write_hit(out: &mut impl Write, rank: usize, hit: &Hit) -> io::Result<()> {
-    let highlights = |part| hit.highlights.iter().filter(move |found| found.field == part);
+    let highlights = |part| {
+        hit.highlights
+            .iter()
+            .filter(move |found| found.field == part)
+    };
     write!(out, "{rank:>2}. ")?;
     if !hit.title.is_empty() {
-        write!(out, "{}  ", highlighted(&hit.title, 0, highlights(Part::Title)))?;
+        write!(
+            out,
+            "{}  ",
+            highlighted(&hit.title, 0, highlights(Part::Title))
+        )?;
     }
-    writeln!(out, "{FAINT}[{}]  {:.2}{FAINT:#}", plain(&hit.id), hit.score)?;
+    writeln!(
+        out,
+        "{FAINT}[{}]  {:.2}{FAINT:#}",
+        plain(&hit.id),
+        hit.score
+    )?;
     let snippet = &hit.snippet;
     if !snippet.text.trim().is_empty() {
-        let [before, after] = [snippet.start > 0, snippet.more].map(|is_cut| if is_cut { "…" } else { "" });
-        writeln!(out, "{INDENT}{before}{}{after}", highlighted(&snippet.text, snippet.start, highlights(Part::Text)).trim())?;
+        let [before, after] =
+            [snippet.start > 0, snippet.more].map(|is_cut| if is_cut { "…" } else { "" });
+        writeln!(
+            out,
+            "{INDENT}{before}{}{after}",
+            highlighted(&snippet.text, snippet.start, highlights(Part::Text)).trim()
+        )?;
     }
-    let reasons: Vec<_> = hit.matches.iter().filter_map(reason).take(REASONS_SHOWN).collect();
+    let reasons: Vec<_> = hit
+        .matches
+        .iter()
+        .filter_map(reason)
+        .take(REASONS_SHOWN)
+        .collect();
     if !reasons.is_empty() {
         writeln!(out, "{INDENT}{FAINT}why:{FAINT:#} {}", reasons.join("; "))?;
     }
     if let Some(shares) = &hit.explanation {
-        let name = |signal: Option<porul::rank::Signal>| signal.map_or("first_stage".into(), |signal| signal.name());
-        let shares: Vec<_> = shares.iter().map(|share| format!("{} {:.3}", name(share.signal), share.share)).collect();
-        writeln!(out, "{INDENT}{FAINT}score:{FAINT:#} {STRONG}{:.3}{STRONG:#} = {}", hit.score, shares.join(" + "))?;
-        let Degrees { necessity, possibility } = hit.degrees;
-        writeln!(out, "{INDENT}{FAINT}match:{FAINT:#} necessity {necessity}, possibility {possibility}")?;
+        let name = |signal: Option<porul::rank::Signal>| {
+            signal.map_or("first_stage".into(), |signal| signal.name())
+        };
+        let shares: Vec<_> = shares
+            .iter()
+            .map(|share| format!("{} {:.3}", name(share.signal), share.share))
+            .collect();
+        writeln!(
+            out,
+            "{INDENT}{FAINT}score:{FAINT:#} {STRONG}{:.3}{STRONG:#} = {}",
+            hit.score,
+            shares.join(" + ")
+        )?;
+        let Degrees {
+            necessity,
+            possibility,
+        } = hit.degrees;
+        writeln!(
+            out,
+            "{INDENT}{FAINT}match:{FAINT:#} necessity {necessity}, possibility {possibility}"
+        )?;
     }
     Ok(())
 }
 
 /// `text` starts at `offset` in the part of the document that the highlights count in.
-fn highlighted<'a>(text: &str, offset: usize, highlights: impl Iterator<Item = &'a Match>) -> String {
+fn highlighted<'a>(
+    text: &str,
+    offset: usize,
+    highlights: impl Iterator<Item = &'a Match>,
+) -> String {
     let (mut line, mut done) = (String::new(), 0);
     for found in highlights {
-        let style = if found.relation == Kind::Literal { LITERAL } else { RELATED };
-        line += &format!("{}{style}{}{style:#}", plain(&text[done..found.start - offset]), plain(&found.text));
+        let style = if found.relation == Kind::Literal {
+            LITERAL
+        } else {
+            RELATED
+        };
+        line += &format!(
+            "{}{style}{}{style:#}",
+            plain(&text[done..found.start - offset]),
+            plain(&found.text)
+        );
         done = found.end - offset;
     }
     line + &plain(&text[done..])
@@ -50,5 +101,10 @@ fn highlighted<'a>(text: &str, offset: usize, highlights: impl Iterator<Item = &
 
 fn reason(found: &Match) -> Option<String> {
     let (text, query) = (plain(&found.text), plain(&found.query));
-    (found.relation != Kind::Literal).then(|| format!("{RELATED}{text}{RELATED:#} {} {query}", found.relation.phrase()))
+    (found.relation != Kind::Literal).then(|| {
+        format!(
+            "{RELATED}{text}{RELATED:#} {} {query}",
+            found.relation.phrase()
+        )
+    })
 }

@@ -13,7 +13,9 @@ use super::style::plain;
 
 /// Adds files and folders to the index, creating it if need be
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  porul index catalogue.csv\n  porul index reports/ --ontology thesaurus.ttl --index reports-index")]
+#[command(
+    after_help = "Examples:\n  porul index catalogue.csv\n  porul index reports/ --ontology thesaurus.ttl --index reports-index"
+)]
 pub struct Args {
     /// Files, folders, or - for standard input
     #[arg(required = true, value_name = "INPUT")]
@@ -30,14 +32,26 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<Outcome> {
-    let options = Options { exclude: Some(args.index.path.clone()), ..args.source.options() };
+    let options = Options {
+        exclude: Some(args.index.path.clone()),
+        ..args.source.options()
+    };
     let reader = source::read(&args.inputs, &options)?;
     let mut writer = Writer::open(&args.index.path, &args.analysis.settings())?;
     let progress = reader.progress();
-    let bar = ProgressBar::new(progress.total_bytes()).with_style(ProgressStyle::with_template("{wide_bar} {percent:>3}% {eta}")?);
-    let say = |message: &dyn std::fmt::Display| bar.suspend(|| eprintln!("{}", plain(&message.to_string())));
+    let bar = ProgressBar::new(progress.total_bytes()).with_style(ProgressStyle::with_template(
+        "{wide_bar} {percent:>3}% {eta}",
+    )?);
+    let say = |message: &dyn std::fmt::Display| {
+        bar.suspend(|| eprintln!("{}", plain(&message.to_string())))
+    };
     let mut failed = writer.summary().bad_rows.len();
-    writer.summary().bad_rows.iter().chain(&writer.summary().notes).for_each(|message| say(message));
+    writer
+        .summary()
+        .bad_rows
+        .iter()
+        .chain(&writer.summary().notes)
+        .for_each(|message| say(message));
     writer.add(reader.filter_map(|event| {
         bar.set_position(progress.bytes_read());
         match event {
@@ -53,11 +67,24 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
     }))?;
     for collision in &writer.summary().collisions {
         failed += 1;
-        say(&format!("{}: left out, because {} has the id {:?} too", collision.left_out, collision.kept, collision.id));
+        say(&format!(
+            "{}: left out, because {} has the id {:?} too",
+            collision.left_out, collision.kept, collision.id
+        ));
     }
-    anyhow::ensure!(!args.strict || failed == 0, "{failed} left out; with --strict the index is unchanged");
+    anyhow::ensure!(
+        !args.strict || failed == 0,
+        "{failed} left out; with --strict the index is unchanged"
+    );
     let summary = writer.commit()?;
     bar.finish_and_clear();
-    eprintln!("{} added, {} replaced, {} unchanged, {} empty, {failed} failed", summary.added, summary.replaced, summary.unchanged, summary.empty);
-    Ok(if failed == 0 { Outcome::Done } else { Outcome::Partial })
+    eprintln!(
+        "{} added, {} replaced, {} unchanged, {} empty, {failed} failed",
+        summary.added, summary.replaced, summary.unchanged, summary.empty
+    );
+    Ok(if failed == 0 {
+        Outcome::Done
+    } else {
+        Outcome::Partial
+    })
 }

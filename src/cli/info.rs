@@ -23,20 +23,40 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
         style::print_json(&info)?;
         return Ok(Outcome::Done);
     }
-    let list = |names: &[String]| if names.is_empty() { "none".into() } else { names.join(", ") };
+    let list = |names: &[String]| {
+        if names.is_empty() {
+            "none".into()
+        } else {
+            names.join(", ")
+        }
+    };
     let rows = [
         ("index", info.path.display().to_string()),
         ("documents", info.documents.to_string()),
-        ("mean length", format!("{:.1} content words", info.mean_length)),
-        ("size", format!("{} in {}", indicatif::DecimalBytes(info.bytes), style::count(info.segments, "segment"))),
+        (
+            "mean length",
+            format!("{:.1} content words", info.mean_length),
+        ),
+        (
+            "size",
+            format!(
+                "{} in {}",
+                indicatif::DecimalBytes(info.bytes),
+                style::count(info.segments, "segment")
+            ),
+        ),
         ("senses", format!("{:?}", info.wsd).to_lowercase()),
         ("ontologies", list(&info.ontologies)),
         ("lexicons", list(&info.lexicons)),
         ("themes", info.themes.to_string()),
-        ("format", format!("{}, lexicon {}", info.format, info.lexicon)),
+        (
+            "format",
+            format!("{}, lexicon {}", info.format, info.lexicon),
+        ),
     ];
     let mut out = style::stdout();
-    rows.iter().try_for_each(|(name, value)| writeln!(out, "{name:<12} {}", plain(value)))?;
+    rows.iter()
+        .try_for_each(|(name, value)| writeln!(out, "{name:<12} {}", plain(value)))?;
     out.flush()?;
     Ok(Outcome::Done)
 }

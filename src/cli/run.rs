@@ -17,7 +17,9 @@ const BATCH: usize = 256;
 
 /// Answers a file of queries, and prints a TREC run
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  porul run queries.jsonl > semantic.run\n  porul eval qrels/test.tsv semantic.run")]
+#[command(
+    after_help = "Example:\n  porul run queries.jsonl > semantic.run\n  porul eval qrels/test.tsv semantic.run"
+)]
 pub struct Args {
     /// JSON Lines, TSV, TREC topics or SMART queries. They are plain text: no operators
     queries: PathBuf,
@@ -38,12 +40,19 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<Outcome> {
-    let options = Options { limit: args.limit, ..args.rank.options()? };
+    let options = Options {
+        limit: args.limit,
+        ..args.rank.options()?
+    };
     let topics = source::read_queries(&args.queries, &args.topics.options())?;
     let index = args.index.open()?;
-    rayon::ThreadPoolBuilder::new().num_threads(args.threads.count()).build_global()?;
+    rayon::ThreadPoolBuilder::new()
+        .num_threads(args.threads.count())
+        .build_global()?;
     let answer = |searcher: &mut Searcher, topic: &Topic| -> anyhow::Result<Vec<u8>> {
-        let ranking = searcher.run(&topic.text, &options).with_context(|| format!("query {}", topic.id))?;
+        let ranking = searcher
+            .run(&topic.text, &options)
+            .with_context(|| format!("query {}", topic.id))?;
         let mut lines = Vec::new();
         let hits = ranking.iter().map(|&(doc, score)| (index.id(doc), score));
         eval::write_ranking(&mut lines, &topic.id, hits, &args.tag)?;

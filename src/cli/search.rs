@@ -46,8 +46,20 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<Outcome> {
-    let Args { limit, offset, theme, explain, .. } = args;
-    let options = Options { limit, offset, theme, explain, ..args.rank.options()? };
+    let Args {
+        limit,
+        offset,
+        theme,
+        explain,
+        ..
+    } = args;
+    let options = Options {
+        limit,
+        offset,
+        theme,
+        explain,
+        ..args.rank.options()?
+    };
     let results = Searcher::new(&args.index.open()?).search(&args.query.join(" "), &options)?;
     if args.json {
         style::print_json(&results)?;
@@ -59,7 +71,12 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
 
 fn write_results(out: &mut impl Write, results: &Results, offset: usize) -> io::Result<()> {
     for correction in &results.corrections {
-        writeln!(out, "No document has \"{}\"; searched for \"{}\".\n", plain(&correction.typed), plain(&correction.searched))?;
+        writeln!(
+            out,
+            "No document has \"{}\"; searched for \"{}\".\n",
+            plain(&correction.typed),
+            plain(&correction.searched)
+        )?;
     }
     if let Some(understood) = &results.understood {
         write_understood(out, understood, &results.words)?;
@@ -70,9 +87,17 @@ fn write_results(out: &mut impl Write, results: &Results, offset: usize) -> io::
     if results.total == 0 {
         eprintln!("Nothing matched.");
     } else if results.total > results.hits.len() {
-        writeln!(out, "\n{FAINT}{} of {}{FAINT:#}", results.hits.len(), count(results.total, "hit"))?;
+        writeln!(
+            out,
+            "\n{FAINT}{} of {}{FAINT:#}",
+            results.hits.len(),
+            count(results.total, "hit")
+        )?;
     }
-    results.words.iter().try_for_each(|word| write_choice_of_senses(out, word))?;
+    results
+        .words
+        .iter()
+        .try_for_each(|word| write_choice_of_senses(out, word))?;
     out.flush()
 }
 
@@ -81,30 +106,62 @@ fn write_choice_of_senses(out: &mut impl Write, word: &QueryWord) -> io::Result<
     if !word.is_ambiguous() {
         return Ok(());
     }
-    writeln!(out, "\n\"{}\" has several senses here; search for one by its name:", plain(&word.text))?;
+    writeln!(
+        out,
+        "\n\"{}\" has several senses here; search for one by its name:",
+        plain(&word.text)
+    )?;
     for sense in word.senses.iter().take(SENSES_SHOWN) {
         if let (Some(name), Some(documents @ 1..)) = (&sense.name, sense.documents) {
-            writeln!(out, "  {STRONG}{name:<12}{STRONG:#} {:>15}  {}", count(documents, "document"), shortened(&sense.gloss))?;
+            writeln!(
+                out,
+                "  {STRONG}{name:<12}{STRONG:#} {:>15}  {}",
+                count(documents, "document"),
+                shortened(&sense.gloss)
+            )?;
         }
     }
     Ok(())
 }
 
-fn write_understood(out: &mut impl Write, understood: &Understood, words: &[QueryWord]) -> io::Result<()> {
+fn write_understood(
+    out: &mut impl Write,
+    understood: &Understood,
+    words: &[QueryWord],
+) -> io::Result<()> {
     for term in &understood.terms {
-        writeln!(out, "{STRONG}{}{STRONG:#}  {FAINT}weight {:.1}{FAINT:#}", plain(&term.text), term.weight)?;
+        writeln!(
+            out,
+            "{STRONG}{}{STRONG:#}  {FAINT}weight {:.1}{FAINT:#}",
+            plain(&term.text),
+            term.weight
+        )?;
         for (kind, names) in &term.stand_ins {
-            writeln!(out, "    {FAINT}{}:{FAINT:#} {}", format!("{kind:?}").to_lowercase(), plain(&names.join(", ")))?;
+            writeln!(
+                out,
+                "    {FAINT}{}:{FAINT:#} {}",
+                format!("{kind:?}").to_lowercase(),
+                plain(&names.join(", "))
+            )?;
         }
     }
     for addition in &understood.added {
         let (term, weight) = (plain(&addition.term), porul::query::ADDED_WEIGHT);
-        writeln!(out, "{STRONG}{term}{STRONG:#}  {FAINT}weight {weight}, added at similarity {:.2}{FAINT:#}", addition.similarity)?;
+        writeln!(
+            out,
+            "{STRONG}{term}{STRONG:#}  {FAINT}weight {weight}, added at similarity {:.2}{FAINT:#}",
+            addition.similarity
+        )?;
     }
     for word in words {
         for sense in word.senses.iter().filter(|sense| sense.searched) {
             let name = plain(sense.name.as_ref().unwrap_or(&word.text));
-            writeln!(out, "{name}  {FAINT}probability {:.2}{FAINT:#}  {}", sense.probability, shortened(&sense.gloss))?;
+            writeln!(
+                out,
+                "{name}  {FAINT}probability {:.2}{FAINT:#}  {}",
+                sense.probability,
+                shortened(&sense.gloss)
+            )?;
         }
     }
     writeln!(out)

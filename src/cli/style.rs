@@ -17,7 +17,8 @@ pub fn stdout() -> impl Write {
 
 /// Users' text on one line, without the control characters that a terminal would obey.
 pub fn plain(text: &str) -> String {
-    let is_control = |c: char| c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    let is_control =
+        |c: char| c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
     let mut line = String::with_capacity(text.len());
     for c in text.chars().map(|c| if is_control(c) { ' ' } else { c }) {
         if c != ' ' || !line.ends_with(' ') {

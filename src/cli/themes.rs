@@ -32,7 +32,9 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
     let index = args.index.open()?;
     let clouds = index.clouds();
     if clouds.all().is_empty() {
-        eprintln!("This collection is too small to learn themes from; give your own with `porul index --themes`.");
+        eprintln!(
+            "This collection is too small to learn themes from; give your own with `porul index --themes`."
+        );
     }
     if args.json {
         style::print_json(&serde_json::json!({ "themes": clouds.all() }))?;
@@ -41,8 +43,17 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
     } else {
         let mut out = style::stdout();
         for (number, cloud) in (1..).zip(clouds.all()) {
-            let terms = cloud.terms.iter().take(args.terms).map(|term| format!("{} {:.2}", plain(&term.term), term.weight));
-            writeln!(out, "{number:>2}. {STRONG}{}{STRONG:#}\n    {}", plain(&cloud.name), terms.collect::<Vec<_>>().join(", "))?;
+            let terms = cloud
+                .terms
+                .iter()
+                .take(args.terms)
+                .map(|term| format!("{} {:.2}", plain(&term.term), term.weight));
+            writeln!(
+                out,
+                "{number:>2}. {STRONG}{}{STRONG:#}\n    {}",
+                plain(&cloud.name),
+                terms.collect::<Vec<_>>().join(", ")
+            )?;
         }
         out.flush()?;
     }

@@ -32,15 +32,24 @@ const SHARPNESS: usize = 2 * SIGNALS;
 pub fn fit(examples: &[&Example], start: &Weights) -> Weights {
     let mut prior: Parameters = [1.0; _];
     for &signal in Signal::ALL {
-        (prior[signal as usize], prior[SIGNALS + signal as usize]) = (start[signal].short, start[signal].long);
+        (prior[signal as usize], prior[SIGNALS + signal as usize]) =
+            (start[signal].short, start[signal].long);
     }
-    let total = examples.iter().map(|example| example.importance).sum::<f32>().max(f32::MIN_POSITIVE);
+    let total = examples
+        .iter()
+        .map(|example| example.importance)
+        .sum::<f32>()
+        .max(f32::MIN_POSITIVE);
     let pull = knob!("PRIOR", PRIOR_QUERIES) / examples.len().max(1) as f32;
-    let (mut parameters, mut mean, mut square) = (prior, [0.0; SHARPNESS + 1], [0.0; SHARPNESS + 1]);
+    let (mut parameters, mut mean, mut square) =
+        (prior, [0.0; SHARPNESS + 1], [0.0; SHARPNESS + 1]);
     let rounds = knob!("ROUNDS", ROUNDS as f32) as usize;
     for round in 1..=rounds {
         // Collected before they are summed, so that the sum does not depend on the threads.
-        let gradients: Vec<_> = examples.par_iter().map(|example| gradient(example, &parameters)).collect();
+        let gradients: Vec<_> = examples
+            .par_iter()
+            .map(|example| gradient(example, &parameters))
+            .collect();
         for at in 0..parameters.len() {
             let mut slope = gradients.iter().map(|gradient| gradient[at]).sum::<f32>() / total;
             if at != SHARPNESS {
@@ -51,16 +60,22 @@ pub fn fit(examples: &[&Example], start: &Weights) -> Weights {
             // Adam, with a step that shrinks to nothing.
             mean[at] += (slope - mean[at]) / round.min(3) as f32;
             square[at] += (slope * slope - square[at]) / round.min(20) as f32;
-            parameters[at] += STEP * (1.0 - round as f32 / (rounds + 1) as f32) * 2.0 * mean[at] / (square[at].sqrt() + 1e-8);
+            parameters[at] += STEP * (1.0 - round as f32 / (rounds + 1) as f32) * 2.0 * mean[at]
+                / (square[at].sqrt() + 1e-8);
         }
         for (at, parameter) in parameters[..SHARPNESS].iter_mut().enumerate() {
-            let range = Signal::ALL[at % SIGNALS].tunable().unwrap_or(prior[at]..=prior[at]);
+            let range = Signal::ALL[at % SIGNALS]
+                .tunable()
+                .unwrap_or(prior[at]..=prior[at]);
             *parameter = parameter.clamp(*range.start(), *range.end());
         }
     }
     let mut weights = start.clone();
     for &signal in Signal::ALL {
-        weights[signal] = Graded { short: parameters[signal as usize], long: parameters[SIGNALS + signal as usize] };
+        weights[signal] = Graded {
+            short: parameters[signal as usize],
+            long: parameters[SIGNALS + signal as usize],
+        };
     }
     weights
 }
@@ -68,12 +83,35 @@ pub fn fit(examples: &[&Example], start: &Weights) -> Weights {
 /// The direction in which this example's nDCG rises: each misordered pair pulls by what swapping it
 /// would gain.
 fn gradient(example: &Example, parameters: &Parameters) -> Parameters {
-    let &Example { position, importance, ref signals, ref gains } = example;
-    let weights = Signals(std::array::from_fn(|at| Graded { short: parameters[at], long: parameters[SIGNALS + at] }.at(position)));
+    let &Example {
+        position,
+        importance,
+        ref signals,
+        ref gains,
+    } = example;
+    let weights = Signals(std::array::from_fn(|at| {
+        Graded {
+            short: parameters[at],
+            long: parameters[SIGNALS + at],
+        }
+        .at(position)
+    }));
     let sharpness = parameters[SHARPNESS].exp();
-    let mut order: Vec<_> = signals.iter().map(|signals| sharpness * signals.weighted_sum(&weights)).zip(0..).collect();
+    let mut order: Vec<_> = signals
+        .iter()
+        .map(|signals| sharpness * signals.weighted_sum(&weights))
+        .zip(0..)
+        .collect();
     order.sort_unstable_by(|a: &(f32, usize), b| b.0.total_cmp(&a.0));
-    let discounts: Vec<f32> = (0..order.len()).map(|rank| if rank < HORIZON { (rank as f32 + 2.0).log2().recip() } else { 0.0 }).collect();
+    let discounts: Vec<f32> = (0..order.len())
+        .map(|rank| {
+            if rank < HORIZON {
+                (rank as f32 + 2.0).log2().recip()
+            } else {
+                0.0
+            }
+        })
+        .collect();
 
     let mut pulls = vec![0.0; order.len()];
     for (high, &(high_score, high_place)) in order.iter().enumerate().take(HORIZON) {
@@ -81,7 +119,8 @@ fn gradient(example: &Example, parameters: &Parameters) -> Parameters {
             let gain = gains[high_place] - gains[low_place];
             if gain != 0.0 {
                 let margin = gain.signum() * (high_score - low_score);
-                let pull = importance * gain * (discounts[high] - discounts[low]) / (1.0 + margin.exp());
+                let pull =
+                    importance * gain * (discounts[high] - discounts[low]) / (1.0 + margin.exp());
                 pulls[high] += pull;
                 pulls[low] -= pull;
             }

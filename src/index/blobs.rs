@@ -15,11 +15,15 @@ pub struct BlobWriter {
 
 impl BlobWriter {
     pub fn new(file: WritePtr) -> Self {
-        Self { file, bounds: vec![0] }
+        Self {
+            file,
+            bounds: vec![0],
+        }
     }
 
     pub fn push(&mut self, blob: &[u8]) -> io::Result<()> {
-        self.bounds.push(self.bounds[self.bounds.len() - 1] + blob.len() as u64);
+        self.bounds
+            .push(self.bounds[self.bounds.len() - 1] + blob.len() as u64);
         self.file.write_all(blob)
     }
 
@@ -40,10 +44,13 @@ pub struct Blobs {
 impl Blobs {
     pub fn open(bytes: OwnedBytes) -> Result<Self> {
         let data_len = bytes.last_chunk().and_then(|&count| {
-            let words = usize::try_from(u64::from_le_bytes(count)).ok()?.checked_add(2)?;
+            let words = usize::try_from(u64::from_le_bytes(count))
+                .ok()?
+                .checked_add(2)?;
             bytes.len().checked_sub(words.checked_mul(WORD)?)
         });
-        let (data, bounds) = bytes.split(data_len.ok_or_else(|| Error::damaged("a file is cut short"))?);
+        let (data, bounds) =
+            bytes.split(data_len.ok_or_else(|| Error::damaged("a file is cut short"))?);
         Ok(Self { data, bounds })
     }
 
@@ -55,7 +62,10 @@ impl Blobs {
     pub fn get(&self, number: u32) -> &[u8] {
         let bounds = self.bounds.as_chunks::<WORD>().0;
         let bound = |at: usize| Some(u64::from_le_bytes(*bounds.get(at)?) as usize);
-        let blob = || self.data.get(bound(number as usize)?..bound(number as usize + 1)?);
+        let blob = || {
+            self.data
+                .get(bound(number as usize)?..bound(number as usize + 1)?)
+        };
         blob().unwrap_or_default()
     }
 

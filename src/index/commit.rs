@@ -85,7 +85,12 @@ impl Commit {
             learned: None,
         };
         let schema = serde_json::json!(schema::schema());
-        Self { manifest, opstamp: 0, segments: Vec::new(), schema }
+        Self {
+            manifest,
+            opstamp: 0,
+            segments: Vec::new(),
+            schema,
+        }
     }
 
     /// Whether this release would have analysed the documents in the same way.
@@ -94,11 +99,24 @@ impl Commit {
     }
 
     pub fn attachments(&self) -> impl Iterator<Item = &str> {
-        let Manifest { ontology, translations, themes, learned, .. } = &self.manifest;
+        let Manifest {
+            ontology,
+            translations,
+            themes,
+            learned,
+            ..
+        } = &self.manifest;
         let compiled = ontology.iter().chain(translations);
-        let files = compiled.clone().flat_map(|compiled| &compiled.files).chain(themes);
-        let names = files.map(|file| &file.attachment).chain(compiled.map(|compiled| &compiled.attachment));
-        names.chain(learned.iter().map(|learned| &learned.attachment)).map(String::as_str)
+        let files = compiled
+            .clone()
+            .flat_map(|compiled| &compiled.files)
+            .chain(themes);
+        let names = files
+            .map(|file| &file.attachment)
+            .chain(compiled.map(|compiled| &compiled.attachment));
+        names
+            .chain(learned.iter().map(|learned| &learned.attachment))
+            .map(String::as_str)
     }
 
     pub fn encode(&self) -> String {
@@ -108,9 +126,11 @@ impl Commit {
     }
 
     pub fn decode(bytes: &[u8]) -> Result<Self> {
-        let intact = bytes.split_at_checked(OPENING.len() + 10).is_some_and(|(head, body)| {
-            head == format!("{OPENING}{:08x}\",", crc32fast::hash(body)).as_bytes()
-        });
+        let intact = bytes
+            .split_at_checked(OPENING.len() + 10)
+            .is_some_and(|(head, body)| {
+                head == format!("{OPENING}{:08x}\",", crc32fast::hash(body)).as_bytes()
+            });
         if !intact {
             return Err(Error::damaged("meta.json does not match its checksum"));
         }
@@ -129,5 +149,8 @@ impl Commit {
 }
 
 fn lexicon_fingerprint() -> String {
-    format!("{:016x}", Lexicon::embedded().fingerprint() ^ StemKey::fingerprint())
+    format!(
+        "{:016x}",
+        Lexicon::embedded().fingerprint() ^ StemKey::fingerprint()
+    )
 }

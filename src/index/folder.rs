@@ -8,7 +8,9 @@ use std::sync::Arc;
 
 use bytes::Bytes;
 use tantivy::directory::error::{DeleteError, OpenReadError, OpenWriteError};
-use tantivy::directory::{Directory, FileHandle, MmapDirectory, RamDirectory, WatchCallback, WatchHandle, WritePtr};
+use tantivy::directory::{
+    Directory, FileHandle, MmapDirectory, RamDirectory, WatchCallback, WatchHandle, WritePtr,
+};
 use tantivy::index::SegmentComponent;
 use xxhash_rust::xxh3::xxh3_128;
 
@@ -43,7 +45,11 @@ impl Folder {
             bookkeeping: RamDirectory::create(),
         };
         let segments = tantivy::Index::create(files, schema::schema(), Default::default())?;
-        Ok(Self { path: path.into(), disk, segments })
+        Ok(Self {
+            path: path.into(),
+            disk,
+            segments,
+        })
     }
 
     pub fn path(&self) -> &Path {
@@ -53,7 +59,11 @@ impl Folder {
     /// Takes the writer's lock, which lasts as long as the returned file, or its process.
     pub fn lock(&self) -> Result<File> {
         let path = self.path.join(LOCK_FILE);
-        let file = File::options().create(true).append(true).open(&path).map_err(Error::at(&path))?;
+        let file = File::options()
+            .create(true)
+            .append(true)
+            .open(&path)
+            .map_err(Error::at(&path))?;
         match file.try_lock() {
             Ok(()) => Ok(file),
             Err(TryLockError::WouldBlock) => Err(Error::Busy(self.path.clone())),
@@ -85,7 +95,12 @@ impl Folder {
     }
 
     pub fn attachment(&self, name: &str) -> Result<Bytes> {
-        Ok(Bytes::from_owner(self.disk.open_read(name.as_ref()).map_err(Error::damaged)?.read_bytes()?))
+        Ok(Bytes::from_owner(
+            self.disk
+                .open_read(name.as_ref())
+                .map_err(Error::damaged)?
+                .read_bytes()?,
+        ))
     }
 
     fn replace(&self, name: &str, bytes: &[u8]) -> Result<()> {
@@ -104,7 +119,10 @@ impl Folder {
     }
 
     pub fn segment(&self, entry: &SegmentEntry) -> tantivy::Segment {
-        let segment = self.segments.segment(self.segments.new_segment_meta(entry.segment_id, entry.max_doc));
+        let segment = self.segments.segment(
+            self.segments
+                .new_segment_meta(entry.segment_id, entry.max_doc),
+        );
         match entry.deletes {
             Some(deletes) => segment.with_delete_meta(deletes.num_deleted_docs, deletes.opstamp),
             None => segment,
@@ -127,12 +145,19 @@ impl Folder {
     /// Every file that a commit needs.
     pub fn files(&self, commit: &Commit) -> Vec<PathBuf> {
         let others = commit.attachments().chain([COMMIT_FILE]).map(PathBuf::from);
-        self.segment_files(commit).into_iter().chain(others).collect()
+        self.segment_files(commit)
+            .into_iter()
+            .chain(others)
+            .collect()
     }
 
     /// Removes the files of earlier commits and of runs that never committed. Needs the lock.
     pub fn sweep(&self) -> Result<()> {
-        let live: HashSet<_> = self.last_commit()?.iter().flat_map(|commit| self.files(commit)).collect();
+        let live: HashSet<_> = self
+            .last_commit()?
+            .iter()
+            .flat_map(|commit| self.files(commit))
+            .collect();
         for entry in fs::read_dir(&self.path)? {
             let name = entry?.file_name();
             if name.to_str().is_some_and(is_generated) && !live.contains(Path::new(&name)) {
@@ -174,7 +199,10 @@ struct SegmentFiles {
 }
 
 impl Directory for SegmentFiles {
-    fn get_file_handle(&self, path: &Path) -> std::result::Result<Arc<dyn FileHandle>, OpenReadError> {
+    fn get_file_handle(
+        &self,
+        path: &Path,
+    ) -> std::result::Result<Arc<dyn FileHandle>, OpenReadError> {
         self.disk.get_file_handle(path)
     }
 

@@ -67,18 +67,31 @@ pub struct Ledger<'a> {
 
 impl<'a> Ledger<'a> {
     pub fn new(index: &'a Index, summary: &'a mut Summary) -> Self {
-        Self { index, summary, seen: HashMap::new(), sources: HashSet::new(), outdated: Vec::new() }
+        Self {
+            index,
+            summary,
+            seen: HashMap::new(),
+            sources: HashSet::new(),
+            outdated: Vec::new(),
+        }
     }
 
     /// The document to write for this record, if any.
     pub fn admit(&mut self, record: source::Record) -> Result<Option<Admitted>> {
-        let source::Record { document, source, line, has_own_id } = record;
+        let source::Record {
+            document,
+            source,
+            line,
+            has_own_id,
+        } = record;
         let hash = content_hash(&document);
         let key = xxh3_128(document.id.as_bytes());
         self.sources.insert(source.clone());
         let mut collide = |kept| {
             let (id, left_out) = (document.id.clone(), place(&source, line));
-            self.summary.collisions.push(Collision { id, kept, left_out });
+            self.summary
+                .collisions
+                .push(Collision { id, kept, left_out });
             Ok(None)
         };
         if let Some(seen) = self.seen.get(&key) {
@@ -88,14 +101,24 @@ impl<'a> Ledger<'a> {
             self.summary.unchanged += 1;
             return Ok(None);
         }
-        let held = self.index.find(&document.id)?.map(|doc| (doc, self.index.origin(doc)));
+        let held = self
+            .index
+            .find(&document.id)?
+            .map(|doc| (doc, self.index.origin(doc)));
         if let Some((_, origin)) = &held
             && origin.hash != hash
             && origin.source != &*source
         {
             return collide(origin.source.into());
         }
-        self.seen.insert(key, Seen { source: source.clone(), line, hash });
+        self.seen.insert(
+            key,
+            Seen {
+                source: source.clone(),
+                line,
+                hash,
+            },
+        );
         match held {
             Some((_, origin)) if origin.hash == hash => {
                 self.summary.unchanged += 1;
@@ -107,16 +130,28 @@ impl<'a> Ledger<'a> {
             }
             None => self.summary.added += 1,
         }
-        let has_words = text::tokens(&document.title).chain(text::tokens(&document.text)).next().is_some();
+        let has_words = text::tokens(&document.title)
+            .chain(text::tokens(&document.text))
+            .next()
+            .is_some();
         self.summary.empty += u64::from(!has_words);
-        Ok(Some(Admitted { document, source, hash, has_own_id }))
+        Ok(Some(Admitted {
+            document,
+            source,
+            hash,
+            has_own_id,
+        }))
     }
 
     /// The documents to delete: those replaced, and records without ids that their source no longer has.
     pub fn outdated(mut self) -> Vec<DocId> {
         for doc in self.index.docs() {
             let origin = self.index.origin(doc);
-            let is_gone = || !self.seen.contains_key(&xxh3_128(self.index.id(doc).as_bytes()));
+            let is_gone = || {
+                !self
+                    .seen
+                    .contains_key(&xxh3_128(self.index.id(doc).as_bytes()))
+            };
             if !origin.has_own_id && self.sources.contains(origin.source) && is_gone() {
                 self.outdated.push(doc);
                 self.summary.removed += 1;
@@ -128,7 +163,9 @@ impl<'a> Ledger<'a> {
 
 fn content_hash(document: &Document) -> u64 {
     let fields = serde_json::to_string(&document.fields).unwrap_or_default();
-    [&document.title, &document.text, &fields].iter().fold(0, |hash, part| xxh3_64_with_seed(part.as_bytes(), hash))
+    [&document.title, &document.text, &fields]
+        .iter()
+        .fold(0, |hash, part| xxh3_64_with_seed(part.as_bytes(), hash))
 }
 
 fn place(source: &str, line: Option<u64>) -> String {

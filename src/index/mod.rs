@@ -31,7 +31,9 @@ pub use writer::{Settings, Writer};
 #[derive(Debug, thiserror::Error)]
 #[allow(missing_docs)]
 pub enum Error {
-    #[error("there is no index in {0}; create one with `porul index`, or name another with --index")]
+    #[error(
+        "there is no index in {0}; create one with `porul index`, or name another with --index"
+    )]
     Missing(PathBuf),
     #[error("{0} is not a Porul index; name an index, or a new or empty folder, with --index")]
     NotAnIndex(PathBuf),
@@ -44,7 +46,10 @@ pub enum Error {
     #[error("the index was written with an older format or another lexicon; run `porul rebuild`")]
     Outdated,
     #[error("{path}: {cause}")]
-    File { path: PathBuf, cause: std::io::Error },
+    File {
+        path: PathBuf,
+        cause: std::io::Error,
+    },
     #[error(transparent)]
     Io(#[from] std::io::Error),
     #[error(transparent)]
@@ -69,6 +74,9 @@ impl Error {
 
     /// Names the file in an I/O error.
     fn at(path: impl Into<PathBuf>) -> impl FnOnce(std::io::Error) -> Self {
-        |cause| Self::File { path: path.into(), cause }
+        |cause| Self::File {
+            path: path.into(),
+            cause,
+        }
     }
 }

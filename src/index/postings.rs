@@ -49,22 +49,41 @@ impl Term<'_> {
 impl Index {
     /// Appends a term's postings, in document order.
     pub(crate) fn read_postings(&self, term: Term, out: &mut Vec<Posting>) -> Result<()> {
-        let scale = if matches!(term, Term::Concept(_)) { 1.0 / CONCEPT_STEPS } else { 1.0 };
+        let scale = if matches!(term, Term::Concept(_)) {
+            1.0 / CONCEPT_STEPS
+        } else {
+            1.0
+        };
         for segment in self.segments() {
-            let Some(info) = term.find(segment)? else { continue };
+            let Some(info) = term.find(segment)? else {
+                continue;
+            };
             let inverted = segment.inverted(term.field());
-            let mut blocks = inverted.read_block_postings_from_terminfo(&info, IndexRecordOption::WithFreqs).map_err(Error::damaged)?;
-            let posting = |(&doc, &count): (&u32, &u32)| Posting { doc: segment.base + doc, frequency: count as f32 * scale };
+            let mut blocks = inverted
+                .read_block_postings_from_terminfo(&info, IndexRecordOption::WithFreqs)
+                .map_err(Error::damaged)?;
+            let posting = |(&doc, &count): (&u32, &u32)| Posting {
+                doc: segment.base + doc,
+                frequency: count as f32 * scale,
+            };
             while let Some(&last) = blocks.docs().last() {
                 if last >= segment.reader.max_doc() {
-                    return Err(Error::damaged("a posting names a document that does not exist"));
+                    return Err(Error::damaged(
+                        "a posting names a document that does not exist",
+                    ));
                 }
                 // Ids have no frequencies.
-                let counts = if matches!(term, Term::Id(_)) { &[1; 128] } else { blocks.freqs() };
+                let counts = if matches!(term, Term::Id(_)) {
+                    &[1; 128]
+                } else {
+                    blocks.freqs()
+                };
                 let block = blocks.docs().iter().zip(counts);
                 match segment.reader.alive_bitset() {
                     None => out.extend(block.map(posting)),
-                    Some(alive) => out.extend(block.filter(|(doc, _)| alive.is_alive(**doc)).map(posting)),
+                    Some(alive) => {
+                        out.extend(block.filter(|(doc, _)| alive.is_alive(**doc)).map(posting))
+                    }
                 }
                 blocks.advance();
             }
@@ -80,7 +99,11 @@ impl Index {
 
     /// The number of live documents that hold a term.
     pub(crate) fn doc_freq(&self, term: Term) -> Result<u32> {
-        if self.segments().iter().any(|segment| segment.reader.has_deletes()) {
+        if self
+            .segments()
+            .iter()
+            .any(|segment| segment.reader.has_deletes())
+        {
             return Ok(self.postings(term)?.len() as u32);
         }
         let in_segment = |segment| Ok(term.find(segment)?.map_or(0, |info| info.doc_freq));
@@ -94,16 +117,23 @@ impl Index {
     }
 
     /// Appends the postings of these stems next to each other, in this order.
-    pub(crate) fn read_phrase_postings(&self, stems: &[String], out: &mut Vec<Posting>) -> Result<()> {
+    pub(crate) fn read_phrase_postings(
+        &self,
+        stems: &[String],
+        out: &mut Vec<Posting>,
+    ) -> Result<()> {
         if let [stem] = stems {
             return self.read_postings(Term::Stem(stem), out);
         }
         'segments: for segment in self.segments() {
             let mut lists = Vec::new();
             for (offset, stem) in (0..).zip(stems) {
-                let Some(info) = Term::Stem(stem).find(segment)? else { continue 'segments };
+                let Some(info) = Term::Stem(stem).find(segment)? else {
+                    continue 'segments;
+                };
                 let words = segment.inverted(schema::WORDS);
-                let list = words.read_postings_from_terminfo(&info, IndexRecordOption::WithFreqsAndPositions);
+                let list = words
+                    .read_postings_from_terminfo(&info, IndexRecordOption::WithFreqsAndPositions);
                 // Shifted so that the words of one occurrence all have the same position.
                 lists.push((list.map_err(Error::damaged)?, stems.len() as u32 - offset));
             }
@@ -118,9 +148,16 @@ impl Index {
     pub(crate) fn scan_stems(&self, prefix: &str, mut visit: impl FnMut(&str, u32)) -> Result<()> {
         for segment in self.segments() {
             let terms = segment.inverted(schema::WORDS).terms();
-            let mut stream = terms.range().ge(prefix).into_stream().map_err(Error::damaged)?;
+            let mut stream = terms
+                .range()
+                .ge(prefix)
+                .into_stream()
+                .map_err(Error::damaged)?;
             while stream.advance() && stream.key().starts_with(prefix.as_bytes()) {
-                visit(str::from_utf8(stream.key()).map_err(Error::damaged)?, stream.value().doc_freq);
+                visit(
+                    str::from_utf8(stream.key()).map_err(Error::damaged)?,
+                    stream.value().doc_freq,
+                );
             }
         }
         Ok(())
@@ -129,11 +166,19 @@ impl Index {
 
 /// Finds the documents in which all lists, rarest first, agree on a shifted position.
 fn intersect(segment: &Segment, lists: &mut [(SegmentPostings, u32)], out: &mut Vec<Posting>) {
-    let Some(((lead, lead_shift), others)) = lists.split_first_mut() else { return };
+    let Some(((lead, lead_shift), others)) = lists.split_first_mut() else {
+        return;
+    };
     let (mut shared, mut positions) = (Vec::new(), Vec::new());
     while lead.doc() != TERMINATED {
         let doc = lead.doc();
-        let mut reached = others.iter_mut().map(|(list, _)| if list.doc() < doc { list.seek(doc) } else { list.doc() });
+        let mut reached = others.iter_mut().map(|(list, _)| {
+            if list.doc() < doc {
+                list.seek(doc)
+            } else {
+                list.doc()
+            }
+        });
         if let Some(later) = reached.find(|&reached| reached > doc) {
             lead.seek(later);
             continue;
@@ -147,7 +192,10 @@ fn intersect(segment: &Segment, lists: &mut [(SegmentPostings, u32)], out: &mut 
             }
         }
         if !shared.is_empty() && !segment.reader.is_deleted(doc) {
-            out.push(Posting { doc: segment.base + doc, frequency: shared.len() as f32 });
+            out.push(Posting {
+                doc: segment.base + doc,
+                frequency: shared.len() as f32,
+            });
         }
         lead.advance();
     }

@@ -69,7 +69,9 @@ impl Index {
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         let folder = Folder::open(path.as_ref())?;
         loop {
-            let commit = folder.last_commit()?.ok_or_else(|| Error::Missing(folder.path().into()))?;
+            let commit = folder
+                .last_commit()?
+                .ok_or_else(|| Error::Missing(folder.path().into()))?;
             if !commit.is_current() {
                 return Err(Error::Outdated);
             }
@@ -89,28 +91,52 @@ impl Index {
             segments.push(segment);
         }
         let live = segments.iter().flat_map(Segment::live);
-        let (count, total) = live.fold((0, 0), |(n, sum), doc| (n + 1, sum + lengths[doc as usize] as u64));
+        let (count, total) = live.fold((0, 0), |(n, sum), doc| {
+            (n + 1, sum + lengths[doc as usize] as u64)
+        });
         let mean_length = (total as f64 / u64::max(count, 1) as f64) as f32;
 
-        let Manifest { ontology, translations, themes, learned, .. } = &commit.manifest;
+        let Manifest {
+            ontology,
+            translations,
+            themes,
+            learned,
+            ..
+        } = &commit.manifest;
         let ontology = match ontology {
-            Some(stored) => Ontology::open(folder.attachment(&stored.attachment)?).map_err(Error::damaged)?,
+            Some(stored) => {
+                Ontology::open(folder.attachment(&stored.attachment)?).map_err(Error::damaged)?
+            }
             None => Ontology::wordnet(),
         };
         let translations = match translations {
-            Some(stored) => Translations::open(folder.attachment(&stored.attachment)?).map_err(Error::damaged)?,
+            Some(stored) => Translations::open(folder.attachment(&stored.attachment)?)
+                .map_err(Error::damaged)?,
             None => Translations::embedded(),
         };
         let model = match learned {
-            Some(stored) => Model::decode(&folder.attachment(&stored.attachment)?).map_err(Error::damaged)?,
+            Some(stored) => {
+                Model::decode(&folder.attachment(&stored.attachment)?).map_err(Error::damaged)?
+            }
             None => Model::default(),
         };
         let clouds = match themes {
-            Some(file) => Clouds::read(&file.name, &folder.attachment(&file.attachment)?).map_err(Error::damaged)?,
+            Some(file) => Clouds::read(&file.name, &folder.attachment(&file.attachment)?)
+                .map_err(Error::damaged)?,
             None => model.clouds(),
         };
         let (folder, commit) = (folder.clone(), commit.clone());
-        Ok(Self(Arc::new(Inner { folder, commit, segments, lengths, mean_length, ontology, translations, model, clouds })))
+        Ok(Self(Arc::new(Inner {
+            folder,
+            commit,
+            segments,
+            lengths,
+            mean_length,
+            ontology,
+            translations,
+            model,
+            clouds,
+        })))
     }
 
     /// Whether this is still the folder's latest commit.
@@ -120,7 +146,11 @@ impl Index {
 
     /// The number of live documents.
     pub fn len(&self) -> usize {
-        self.0.segments.iter().map(|segment| segment.reader.num_docs() as usize).sum()
+        self.0
+            .segments
+            .iter()
+            .map(|segment| segment.reader.num_docs() as usize)
+            .sum()
     }
 
     /// Whether there are no live documents.
@@ -135,7 +165,10 @@ impl Index {
 
     /// The live document with this id.
     pub fn find(&self, id: &str) -> Result<Option<DocId>> {
-        Ok(self.postings(Term::Id(id))?.first().map(|posting| posting.doc))
+        Ok(self
+            .postings(Term::Id(id))?
+            .first()
+            .map(|posting| posting.doc))
     }
 
     /// A document's id.
@@ -167,16 +200,31 @@ impl Index {
 
     /// An annotator that reads text as this index's documents were read.
     pub fn annotator(&self) -> Annotator {
-        Annotator::new(&self.0.ontology, &self.0.translations, self.0.commit.manifest.wsd)
+        Annotator::new(
+            &self.0.ontology,
+            &self.0.translations,
+            self.0.commit.manifest.wsd,
+        )
     }
 
     /// Counts and settings.
     pub fn info(&self) -> Info {
         let Inner { folder, commit, .. } = &*self.0;
         let manifest = &commit.manifest;
-        let size = |name| folder.path().join(name).metadata().map_or(0, |file| file.len());
-        let [ontologies, lexicons] = [&manifest.ontology, &manifest.translations]
-            .map(|stored| stored.iter().flat_map(|stored| &stored.files).map(|file| file.name.clone()).collect());
+        let size = |name| {
+            folder
+                .path()
+                .join(name)
+                .metadata()
+                .map_or(0, |file| file.len())
+        };
+        let [ontologies, lexicons] = [&manifest.ontology, &manifest.translations].map(|stored| {
+            stored
+                .iter()
+                .flat_map(|stored| &stored.files)
+                .map(|file| file.name.clone())
+                .collect()
+        });
         Info {
             path: folder.path().into(),
             documents: self.len(),
@@ -195,12 +243,19 @@ impl Index {
 
     /// A word that has this stem, in its normal form, from the shortest document that holds one.
     pub(crate) fn spelling(&self, stem: &str) -> Result<Option<String>> {
-        let holders = self.postings(Term::Stem(stem))?.into_iter().map(|posting| posting.doc);
-        let Some(doc) = holders.min_by_key(|&doc| (self.lengths()[doc as usize] as u32, self.id(doc))) else {
+        let holders = self
+            .postings(Term::Stem(stem))?
+            .into_iter()
+            .map(|posting| posting.doc);
+        let Some(doc) =
+            holders.min_by_key(|&doc| (self.lengths()[doc as usize] as u32, self.id(doc)))
+        else {
             return Ok(None);
         };
         let Document { title, text, .. } = self.document(doc)?;
-        let mut words = [&title, &text].into_iter().flat_map(|part| text::tokens(part).map(|token| text::normalize(&part[token.range()])));
+        let mut words = [&title, &text]
+            .into_iter()
+            .flat_map(|part| text::tokens(part).map(|token| text::normalize(&part[token.range()])));
         Ok(words.find(|word| text::stem(word) == stem))
     }
 

@@ -23,7 +23,13 @@ pub struct Record<'a> {
 }
 
 impl<'a> Record<'a> {
-    pub fn encode(words: &[StemKey], title_len: usize, wording: u32, concepts: &[(ConceptId, f32)], out: &mut Vec<u8>) {
+    pub fn encode(
+        words: &[StemKey],
+        title_len: usize,
+        wording: u32,
+        concepts: &[(ConceptId, f32)],
+        out: &mut Vec<u8>,
+    ) {
         out.clear();
         for number in [words.len() as u32, title_len as u32, wording] {
             out.extend(number.to_le_bytes());
@@ -41,10 +47,16 @@ impl<'a> Record<'a> {
     pub fn decode(bytes: &'a [u8]) -> Self {
         let decode = || {
             let (header, rest) = bytes.split_first_chunk::<12>()?;
-            let [len, title_len, wording] = bytemuck::cast::<_, [u32; 3]>(*header).map(u32::from_le);
+            let [len, title_len, wording] =
+                bytemuck::cast::<_, [u32; 3]>(*header).map(u32::from_le);
             let (words, concepts) = rest.split_at_checked(len as usize * 3)?;
             let (words, concepts) = (words.as_chunks().0, concepts.as_chunks().0);
-            Some(Self { words, concepts, title_len: title_len.min(len) as usize, wording })
+            Some(Self {
+                words,
+                concepts,
+                title_len: title_len.min(len) as usize,
+                wording,
+            })
         };
         decode().unwrap_or_default()
     }
@@ -55,12 +67,19 @@ impl<'a> Record<'a> {
     }
 
     pub fn words(&self) -> impl ExactSizeIterator<Item = StemKey> + Clone + use<'a> {
-        self.words.iter().map(|&[a, b, c]| StemKey(u32::from_le_bytes([a, b, c, 0])))
+        self.words
+            .iter()
+            .map(|&[a, b, c]| StemKey(u32::from_le_bytes([a, b, c, 0])))
     }
 
     /// Each concept with the sum of its probabilities over the document.
     pub fn concepts(&self) -> impl Iterator<Item = (ConceptId, f32)> + Clone + use<'a> {
-        let decode = |&[a, b, c, steps]: &[u8; 4]| (ConceptId(u32::from_le_bytes([a, b, c, 0])), f32::from(steps) / WEIGHT_STEPS);
+        let decode = |&[a, b, c, steps]: &[u8; 4]| {
+            (
+                ConceptId(u32::from_le_bytes([a, b, c, 0])),
+                f32::from(steps) / WEIGHT_STEPS,
+            )
+        };
         self.concepts.iter().map(decode)
     }
 }
@@ -68,5 +87,7 @@ impl<'a> Record<'a> {
 /// Identifies a sequence of normalised words, stop words too, by its first 64, so that a pasted title is
 /// recognised.
 pub fn wording_hash<'a>(words: impl Iterator<Item = &'a str>) -> u32 {
-    words.take(64).fold(0, |hash, word| xxh3_64_with_seed(word.as_bytes(), hash)) as u32
+    words
+        .take(64)
+        .fold(0, |hash, word| xxh3_64_with_seed(word.as_bytes(), hash)) as u32
 }

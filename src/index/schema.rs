@@ -20,12 +20,16 @@ pub const FIELDS: Field = Field::from_field_id(6);
 /// Postings have no payloads, so a certain concept is counted this many times.
 pub const CONCEPT_STEPS: f32 = 4.0;
 
-pub const STORE_COMPRESSOR: Compressor = Compressor::Zstd(ZstdCompressor { compression_level: Some(1) });
+pub const STORE_COMPRESSOR: Compressor = Compressor::Zstd(ZstdCompressor {
+    compression_level: Some(1),
+});
 pub const STORE_BLOCK_BYTES: usize = 32 << 10;
 
 pub fn schema() -> Schema {
     let indexed = |option| {
-        let indexing = TextFieldIndexing::default().set_tokenizer("raw").set_fieldnorms(false);
+        let indexing = TextFieldIndexing::default()
+            .set_tokenizer("raw")
+            .set_fieldnorms(false);
         TextOptions::default().set_indexing_options(indexing.set_index_option(option))
     };
     let mut schema = Schema::builder();
@@ -56,7 +60,13 @@ pub enum Sidecar {
 }
 
 impl Sidecar {
-    pub const ALL: [Self; 5] = [Self::Ids, Self::Records, Self::Lengths, Self::Origins, Self::Sources];
+    pub const ALL: [Self; 5] = [
+        Self::Ids,
+        Self::Records,
+        Self::Lengths,
+        Self::Origins,
+        Self::Sources,
+    ];
 
     pub fn component(self) -> SegmentComponent {
         let extension = match self {

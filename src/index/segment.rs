@@ -43,7 +43,10 @@ impl Origin<'_> {
     const BYTES: usize = 13;
 
     pub fn encode(hash: u64, source: u32, has_own_id: bool) -> impl Iterator<Item = u8> {
-        hash.to_le_bytes().into_iter().chain(source.to_le_bytes()).chain([has_own_id.into()])
+        hash.to_le_bytes()
+            .into_iter()
+            .chain(source.to_le_bytes())
+            .chain([has_own_id.into()])
     }
 }
 
@@ -51,22 +54,34 @@ impl Segment {
     pub fn open(folder: &Folder, entry: &SegmentEntry, base: u32) -> Result<Self> {
         let reader = SegmentReader::open(&folder.segment(entry)).map_err(Error::damaged)?;
         let read = |sidecar: Sidecar| -> Result<OwnedBytes> {
-            Ok(reader.open_read(sidecar.component()).map_err(Error::damaged)?.read_bytes()?)
+            Ok(reader
+                .open_read(sidecar.component())
+                .map_err(Error::damaged)?
+                .read_bytes()?)
         };
         let indexed = [schema::ID, schema::WORDS, schema::CONCEPTS, schema::GRAMS];
-        let inverted = indexed.iter().map(|&field| reader.inverted_index(field).map_err(Error::damaged));
+        let inverted = indexed
+            .iter()
+            .map(|&field| reader.inverted_index(field).map_err(Error::damaged));
         let segment = Self {
             base,
             ids: Blobs::open(read(Sidecar::Ids)?)?,
             records: Blobs::open(read(Sidecar::Records)?)?,
             inverted: inverted.collect::<Result<_>>()?,
-            store: reader.get_store_reader(CACHED_BLOCKS).map_err(Error::damaged)?,
+            store: reader
+                .get_store_reader(CACHED_BLOCKS)
+                .map_err(Error::damaged)?,
             lengths: read(Sidecar::Lengths)?,
             origins: read(Sidecar::Origins)?,
             sources: Blobs::open(read(Sidecar::Sources)?)?,
             reader,
         };
-        let counts = [segment.ids.len(), segment.records.len(), segment.lengths().len(), segment.origins.len() / Origin::BYTES];
+        let counts = [
+            segment.ids.len(),
+            segment.records.len(),
+            segment.lengths().len(),
+            segment.origins.len() / Origin::BYTES,
+        ];
         if counts != [entry.max_doc as usize; 4] {
             return Err(Error::damaged("a segment's files disagree on its size"));
         }
@@ -79,17 +94,28 @@ impl Segment {
 
     /// The index-wide numbers of the documents that have not been deleted.
     pub fn live(&self) -> impl Iterator<Item = u32> {
-        (0..self.reader.max_doc()).filter(|&doc| !self.reader.is_deleted(doc)).map(|doc| self.base + doc)
+        (0..self.reader.max_doc())
+            .filter(|&doc| !self.reader.is_deleted(doc))
+            .map(|doc| self.base + doc)
     }
 
     pub fn lengths(&self) -> impl ExactSizeIterator<Item = u32> {
-        self.lengths.as_chunks().0.iter().map(|&length| u32::from_le_bytes(length))
+        self.lengths
+            .as_chunks()
+            .0
+            .iter()
+            .map(|&length| u32::from_le_bytes(length))
     }
 
     pub fn origin(&self, doc: u32) -> Origin<'_> {
-        let [hash @ .., a, b, c, d, has_own_id] = self.origins.as_chunks::<{ Origin::BYTES }>().0[doc as usize];
+        let [hash @ .., a, b, c, d, has_own_id] =
+            self.origins.as_chunks::<{ Origin::BYTES }>().0[doc as usize];
         let source = self.sources.text(u32::from_le_bytes([a, b, c, d]));
-        Origin { source, hash: u64::from_le_bytes(hash), has_own_id: has_own_id != 0 }
+        Origin {
+            source,
+            hash: u64::from_le_bytes(hash),
+            has_own_id: has_own_id != 0,
+        }
     }
 
     pub fn document(&self, doc: u32) -> Result<Document> {
@@ -100,7 +126,8 @@ impl Segment {
             id: owned(schema::ID),
             title: owned(schema::TITLE),
             text: owned(schema::TEXT),
-            fields: serde_json::from_str(text(schema::FIELDS).unwrap_or("{}")).map_err(Error::damaged)?,
+            fields: serde_json::from_str(text(schema::FIELDS).unwrap_or("{}"))
+                .map_err(Error::damaged)?,
         })
     }
 }

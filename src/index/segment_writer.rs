@@ -5,14 +5,15 @@ use std::sync::Arc;
 
 use hashbrown::HashMap;
 use tantivy::TantivyDocument;
-use tantivy::directory::TerminatingWrite;
 use tantivy::columnar::ColumnarWriter;
+use tantivy::directory::TerminatingWrite;
 use tantivy::fieldnorm::FieldNormsSerializer;
 use tantivy::index::SegmentComponent;
 use tantivy::postings::InvertedIndexSerializer;
 use tantivy::schema::Schema;
 use tantivy::store::StoreWriter;
 
+use super::Result;
 use super::blobs::BlobWriter;
 use super::commit::SegmentEntry;
 use super::folder::Folder;
@@ -22,7 +23,6 @@ use super::record::{Record, wording_hash};
 use super::schema::{self, CONCEPT_STEPS, Sidecar};
 use super::segment::Origin;
 use super::sounds::Sounds;
-use super::Result;
 use crate::annotate::{Annotation, Annotator, StemId, UnitKind};
 use crate::lexicon::StemKey;
 use crate::ontology::ConceptId;
@@ -47,7 +47,14 @@ pub struct SegmentWriter<'a> {
 
 impl<'a> SegmentWriter<'a> {
     pub fn new(folder: &'a Folder, annotator: Annotator, memory_budget: usize) -> Self {
-        Self { folder, annotator, annotation: Annotation::default(), memory_budget, open: None, finished: Vec::new() }
+        Self {
+            folder,
+            annotator,
+            annotation: Annotation::default(),
+            memory_budget,
+            open: None,
+            finished: Vec::new(),
+        }
     }
 
     pub fn add(&mut self, admitted: &Admitted) -> Result<()> {
@@ -56,7 +63,8 @@ impl<'a> SegmentWriter<'a> {
             none => none.insert(OpenSegment::new(self.folder)?),
         };
         let Document { title, text, .. } = &admitted.document;
-        self.annotator.annotate(&[title, text], &mut self.annotation);
+        self.annotator
+            .annotate(&[title, text], &mut self.annotation);
         segment.store(admitted)?;
         segment.invert(&self.annotation, &self.annotator)?;
         if segment.bytes() + self.annotator.form_count() * FORM_BYTES > self.memory_budget {
@@ -115,7 +123,12 @@ impl OpenSegment {
         let store = create(&segment, SegmentComponent::Store)?;
         Ok(Self {
             schema: segment.schema(),
-            store: StoreWriter::new(store, schema::STORE_COMPRESSOR, schema::STORE_BLOCK_BYTES, false)?,
+            store: StoreWriter::new(
+                store,
+                schema::STORE_COMPRESSOR,
+                schema::STORE_BLOCK_BYTES,
+                false,
+            )?,
             records: BlobWriter::new(create(&segment, Sidecar::Records.component())?),
             source_names: BlobWriter::new(create(&segment, Sidecar::Sources.component())?),
             segment,
@@ -132,17 +145,29 @@ impl OpenSegment {
     }
 
     fn bytes(&self) -> usize {
-        self.words.bytes() + self.concepts.bytes() + self.sounds.bytes() + self.ids.len() * DOCUMENT_BYTES
+        self.words.bytes()
+            + self.concepts.bytes()
+            + self.sounds.bytes()
+            + self.ids.len() * DOCUMENT_BYTES
     }
 
     fn store(&mut self, admitted: &Admitted) -> Result<()> {
-        let Admitted { document, source, hash, has_own_id } = admitted;
-        let mut stored = TantivyDocument::with_capacity(document.title.len() + document.text.len() + 64);
+        let Admitted {
+            document,
+            source,
+            hash,
+            has_own_id,
+        } = admitted;
+        let mut stored =
+            TantivyDocument::with_capacity(document.title.len() + document.text.len() + 64);
         stored.add_text(schema::ID, &document.id);
         stored.add_text(schema::TITLE, &document.title);
         stored.add_text(schema::TEXT, &document.text);
         if !document.fields.is_empty() {
-            stored.add_text(schema::FIELDS, serde_json::to_string(&document.fields).map_err(std::io::Error::from)?);
+            stored.add_text(
+                schema::FIELDS,
+                serde_json::to_string(&document.fields).map_err(std::io::Error::from)?,
+            );
         }
         self.store.store(&stored, &self.schema)?;
 
@@ -151,7 +176,8 @@ impl OpenSegment {
         if number == known {
             self.source_names.push(source.as_bytes())?;
         }
-        self.origins.extend(Origin::encode(*hash, number, *has_own_id));
+        self.origins
+            .extend(Origin::encode(*hash, number, *has_own_id));
         self.ids.push(document.id.clone());
         Ok(())
     }
@@ -160,11 +186,13 @@ impl OpenSegment {
         let Scratch { keys, .. } = &mut self.scratch;
         keys.clear();
         // There are never more stems than forms.
-        self.stem_keys.resize(annotator.form_count().max(self.stem_keys.len()), None);
+        self.stem_keys
+            .resize(annotator.form_count().max(self.stem_keys.len()), None);
         let mut title_len = 0;
         for (position, word) in (0..).zip(&annotation.words) {
             // The gap keeps a phrase from running from the title into the text.
-            self.words.push(word.stem.0, position + u32::from(word.part));
+            self.words
+                .push(word.stem.0, position + u32::from(word.part));
             if !word.stop {
                 let key = &mut self.stem_keys[word.stem.0 as usize];
                 keys.push(*key.get_or_insert_with(|| StemKey::of(annotator.stem(word.stem))));
@@ -176,13 +204,25 @@ impl OpenSegment {
         self.sounds.add(annotation, annotator);
 
         self.scratch.sum_concepts(annotation);
-        let Scratch { keys, concepts, record, .. } = &mut self.scratch;
-        for &(concept, weight) in concepts.iter().filter(|(_, weight)| *weight >= LEAST_POSTED_WEIGHT) {
-            self.concepts.push(concept.0, (weight * CONCEPT_STEPS + 0.5) as u32);
+        let Scratch {
+            keys,
+            concepts,
+            record,
+            ..
+        } = &mut self.scratch;
+        for &(concept, weight) in concepts
+            .iter()
+            .filter(|(_, weight)| *weight >= LEAST_POSTED_WEIGHT)
+        {
+            self.concepts
+                .push(concept.0, (weight * CONCEPT_STEPS + 0.5) as u32);
         }
         self.concepts.end_document();
 
-        let heading = annotation.words.iter().take_while(|word| word.part == annotation.words[0].part);
+        let heading = annotation
+            .words
+            .iter()
+            .take_while(|word| word.part == annotation.words[0].part);
         let wording = wording_hash(heading.map(|word| annotator.normal(word.form)));
         Record::encode(keys, title_len, wording, concepts, record);
         Ok(self.records.push(record)?)
@@ -196,24 +236,39 @@ impl OpenSegment {
         let mut ids = BlobWriter::new(create(segment, Sidecar::Ids.component())?);
         self.ids.iter().try_for_each(|id| ids.push(id.as_bytes()))?;
         ids.finish()?;
-        let lengths: Vec<u8> = self.lengths.iter().flat_map(|length| length.to_le_bytes()).collect();
+        let lengths: Vec<u8> = self
+            .lengths
+            .iter()
+            .flat_map(|length| length.to_le_bytes())
+            .collect();
         write_whole(segment, Sidecar::Lengths.component(), &lengths)?;
         write_whole(segment, Sidecar::Origins.component(), &self.origins)?;
 
         let mut postings = InvertedIndexSerializer::open(segment)?;
         write_id_postings(&mut postings, &self.ids)?;
         let stem = |stem| annotator.stem(StemId(stem));
-        self.words.write(&mut postings, schema::WORDS, Values::Positions, stem)?;
-        self.concepts.write(&mut postings, schema::CONCEPTS, Values::Counts, u32::to_be_bytes)?;
+        self.words
+            .write(&mut postings, schema::WORDS, Values::Positions, stem)?;
+        self.concepts.write(
+            &mut postings,
+            schema::CONCEPTS,
+            Values::Counts,
+            u32::to_be_bytes,
+        )?;
         self.sounds.write(&mut postings)?;
         postings.close()?;
 
         // Tantivy expects these two files, though we keep nothing in them.
-        FieldNormsSerializer::from_write(create(segment, SegmentComponent::FieldNorms)?)?.close()?;
+        FieldNormsSerializer::from_write(create(segment, SegmentComponent::FieldNorms)?)?
+            .close()?;
         let mut no_columns = Vec::new();
         ColumnarWriter::default().serialize(self.ids.len() as u32, None, &mut no_columns)?;
         write_whole(segment, SegmentComponent::FastFields, &no_columns)?;
-        Ok(SegmentEntry { segment_id: segment.id(), max_doc: self.ids.len() as u32, deletes: None })
+        Ok(SegmentEntry {
+            segment_id: segment.id(),
+            max_doc: self.ids.len() as u32,
+            deletes: None,
+        })
     }
 }
 
@@ -222,7 +277,11 @@ impl Scratch {
     fn sum_concepts(&mut self, annotation: &Annotation) {
         self.concepts.clear();
         for unit in &annotation.units {
-            let scale = if unit.kind == UnitKind::Part { PART_WEIGHT } else { 1.0 };
+            let scale = if unit.kind == UnitKind::Part {
+                PART_WEIGHT
+            } else {
+                1.0
+            };
             for &(concept, probability) in annotation.concepts_of(unit) {
                 if concept.0 as usize >= self.places.len() {
                     self.places.resize(concept.0 as usize + 1, 0);
@@ -246,17 +305,28 @@ fn write_id_postings(postings: &mut InvertedIndexSerializer, ids: &[String]) -> 
     let mut field = postings.new_field(schema::ID, ids.len() as u64, None)?;
     for holders in sorted.chunk_by(|a, b| a.0 == b.0) {
         field.new_term_without_freq(holders[0].0.as_bytes())?;
-        holders.iter().for_each(|&(_, document)| field.write_doc(document, 1, &[]));
+        holders
+            .iter()
+            .for_each(|&(_, document)| field.write_doc(document, 1, &[]));
         field.close_term()?;
     }
     Ok(field.close()?)
 }
 
-fn create(segment: &tantivy::Segment, component: SegmentComponent) -> Result<tantivy::directory::WritePtr> {
-    Ok(segment.open_write(component).map_err(tantivy::TantivyError::from)?)
+fn create(
+    segment: &tantivy::Segment,
+    component: SegmentComponent,
+) -> Result<tantivy::directory::WritePtr> {
+    Ok(segment
+        .open_write(component)
+        .map_err(tantivy::TantivyError::from)?)
 }
 
-pub fn write_whole(segment: &tantivy::Segment, component: SegmentComponent, bytes: &[u8]) -> Result<()> {
+pub fn write_whole(
+    segment: &tantivy::Segment,
+    component: SegmentComponent,
+    bytes: &[u8],
+) -> Result<()> {
     let mut file = create(segment, component)?;
     file.write_all(bytes)?;
     Ok(file.terminate()?)

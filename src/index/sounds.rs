@@ -22,14 +22,22 @@ pub struct Sounds {
 
 impl Sounds {
     pub fn add(&mut self, annotation: &Annotation, annotator: &Annotator) {
-        for word in annotation.words.iter().filter(|word| word.script == Script::Tamil) {
+        for word in annotation
+            .words
+            .iter()
+            .filter(|word| word.script == Script::Tamil)
+        {
             let number = |gram| {
                 *self.numbers.entry(gram).or_insert_with(|| {
                     self.grams.push(gram);
                     self.grams.len() as u32 - 1
                 })
             };
-            let grams = self.forms.entry(word.form.0).or_insert_with(|| text::sound_grams(annotator.normal(word.form)).map(number).collect());
+            let grams = self.forms.entry(word.form.0).or_insert_with(|| {
+                text::sound_grams(annotator.normal(word.form))
+                    .map(number)
+                    .collect()
+            });
             grams.iter().for_each(|&gram| self.inverter.push(gram, 1));
         }
         self.inverter.end_document();
@@ -40,6 +48,9 @@ impl Sounds {
     }
 
     pub fn write(self, postings: &mut InvertedIndexSerializer) -> io::Result<()> {
-        self.inverter.write(postings, schema::GRAMS, Values::Counts, |gram| self.grams[gram as usize])
+        self.inverter
+            .write(postings, schema::GRAMS, Values::Counts, |gram| {
+                self.grams[gram as usize]
+            })
     }
 }

@@ -71,7 +71,9 @@ impl Writer {
             return Err(Error::Outdated);
         }
         folder.sweep()?;
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(settings.threads).build();
+        let pool = rayon::ThreadPoolBuilder::new()
+            .num_threads(settings.threads)
+            .build();
         let mut writer = Self {
             index: Index::at(&folder, &pending)?,
             folder,
@@ -94,7 +96,10 @@ impl Writer {
     pub fn add(&mut self, records: impl Iterator<Item = source::Record> + Send) -> Result<()> {
         let mut summary = std::mem::take(&mut self.summary);
         let mut ledger = Ledger::new(&self.index, &mut summary);
-        let written = self.write(records.filter_map(|record| ledger.admit(record).transpose()), usize::MAX)?;
+        let written = self.write(
+            records.filter_map(|record| ledger.admit(record).transpose()),
+            usize::MAX,
+        )?;
         let outdated = ledger.outdated();
         self.summary = summary;
         self.apply(&outdated, written)
@@ -132,27 +137,39 @@ impl Writer {
         if !settings.ontologies.is_empty() {
             manifest.ontology = Some(self.compile(&settings.ontologies, |files, summary| {
                 let (tables, report) = Ontology::compile(files)?;
-                summary.bad_rows.extend(report.problems().map(ToString::to_string));
-Ok(tables)
+                summary
+                    .bad_rows
+                    .extend(report.problems().map(ToString::to_string));
+                Ok(tables)
             })?);
         }
         if !settings.lexicons.is_empty() {
             manifest.translations = Some(self.compile(&settings.lexicons, |files, summary| {
-let (tables, report) = Translations::compile(files)?;
-summary.bad_rows.extend(report.bad_rows);
-summary.notes.extend(report.notes);
-Ok(tables)
-})?);
+                let (tables, report) = Translations::compile(files)?;
+                summary.bad_rows.extend(report.bad_rows);
+                summary.notes.extend(report.notes);
+                Ok(tables)
+            })?);
         }
         if let Some(path) = &settings.themes {
             let (file, bytes) = self.attach(path)?;
             Clouds::read(&file.name, &bytes)?;
             manifest.themes = Some(file);
         }
-        let tables = |compiled: &Option<Compiled>| compiled.as_ref().map(|compiled| compiled.attachment.clone());
-        let [old, new] = [&before, &manifest].map(|m| (m.wsd, tables(&m.ontology), tables(&m.translations)));
+        let tables = |compiled: &Option<Compiled>| {
+            compiled
+                .as_ref()
+                .map(|compiled| compiled.attachment.clone())
+        };
+        let [old, new] =
+            [&before, &manifest].map(|m| (m.wsd, tables(&m.ontology), tables(&m.translations)));
         if old != new {
-            self.stale = self.pending.segments.iter().map(|entry| entry.segment_id).collect();
+            self.stale = self
+                .pending
+                .segments
+                .iter()
+                .map(|entry| entry.segment_id)
+                .collect();
         }
         self.pending.manifest = manifest;
         self.index = Index::at(&self.folder, &self.pending)?;
@@ -161,8 +178,18 @@ Ok(tables)
 
     fn attach(&self, path: &Path) -> Result<(UserFile, Vec<u8>)> {
         let bytes = fs::read(path).map_err(Error::at(path))?;
-        let name = path.file_name().unwrap_or_default().to_string_lossy().into();
-        Ok((UserFile { name, attachment: self.folder.attach(&bytes)? }, bytes))
+        let name = path
+            .file_name()
+            .unwrap_or_default()
+            .to_string_lossy()
+            .into();
+        Ok((
+            UserFile {
+                name,
+                attachment: self.folder.attach(&bytes)?,
+            },
+            bytes,
+        ))
     }
 
     fn compile(
@@ -170,20 +197,37 @@ Ok(tables)
         paths: &[PathBuf],
         compile: impl FnOnce(&[(&str, &[u8])], &mut Summary) -> Result<Vec<u8>>,
     ) -> Result<Compiled> {
-        let files = paths.iter().map(|path| self.attach(path)).collect::<Result<Vec<_>>>()?;
-        let contents: Vec<_> = files.iter().map(|(file, bytes)| (file.name.as_str(), bytes.as_slice())).collect();
+        let files = paths
+            .iter()
+            .map(|path| self.attach(path))
+            .collect::<Result<Vec<_>>>()?;
+        let contents: Vec<_> = files
+            .iter()
+            .map(|(file, bytes)| (file.name.as_str(), bytes.as_slice()))
+            .collect();
         let tables = compile(&contents, &mut self.summary)?;
         let files = files.into_iter().map(|(file, _)| file).collect();
-        Ok(Compiled { files, attachment: self.folder.attach(&tables)? })
+        Ok(Compiled {
+            files,
+            attachment: self.folder.attach(&tables)?,
+        })
     }
 
     /// Analyses documents into new segments. Threads take turns at the input, a batch at a time.
-    fn write(&self, documents: impl Iterator<Item = Result<Admitted>> + Send, max_threads: usize) -> Result<Vec<SegmentEntry>> {
+    fn write(
+        &self,
+        documents: impl Iterator<Item = Result<Admitted>> + Send,
+        max_threads: usize,
+    ) -> Result<Vec<SegmentEntry>> {
         let threads = self.pool.current_num_threads().min(max_threads);
         let input = Mutex::new(Some(documents.fuse()));
         let next_batch = || -> Result<Vec<Admitted>> {
             let (mut batch, mut bytes) = (Vec::new(), 0);
-            for admitted in input.lock().iter_mut().flat_map(|input| input.iter_mut().flatten()) {
+            for admitted in input
+                .lock()
+                .iter_mut()
+                .flat_map(|input| input.iter_mut().flatten())
+            {
                 let admitted = admitted?;
                 bytes += admitted.document.title.len() + admitted.document.text.len() + 64;
                 batch.push(admitted);
@@ -194,14 +238,22 @@ Ok(tables)
             Ok(batch)
         };
         let work = || {
-            let mut writer = SegmentWriter::new(&self.folder, self.index.annotator(), MEMORY_BUDGET / threads);
+            let mut writer = SegmentWriter::new(
+                &self.folder,
+                self.index.annotator(),
+                MEMORY_BUDGET / threads,
+            );
             while let batch @ [_, ..] = next_batch()?.as_slice() {
                 batch.iter().try_for_each(|admitted| writer.add(admitted))?;
             }
             writer.finish()
         };
         let written = self.pool.broadcast(|thread| {
-            let written = if thread.index() < threads { work() } else { Ok(Vec::new()) };
+            let written = if thread.index() < threads {
+                work()
+            } else {
+                Ok(Vec::new())
+            };
             if let (Err(_), Ok(mut input)) = (&written, input.lock()) {
                 *input = None;
             }
@@ -217,19 +269,35 @@ Ok(tables)
         }
         self.pending.opstamp += 1;
         if let Some(learned) = &mut self.pending.manifest.learned {
-            learned.changes += deleted.len() as u64 + written.iter().map(|entry| u64::from(entry.max_doc)).sum::<u64>();
+            learned.changes += deleted.len() as u64
+                + written
+                    .iter()
+                    .map(|entry| u64::from(entry.max_doc))
+                    .sum::<u64>();
         }
         for (entry, segment) in self.pending.segments.iter_mut().zip(self.index.segments()) {
             let mut alive = BitSet::with_max_value(entry.max_doc);
-            segment.live().for_each(|doc| _ = alive.insert(doc - segment.base));
-            let here = deleted.iter().filter_map(|doc| doc.checked_sub(segment.base));
-            here.filter(|&doc| doc < entry.max_doc).for_each(|doc| alive.remove(doc));
+            segment
+                .live()
+                .for_each(|doc| _ = alive.insert(doc - segment.base));
+            let here = deleted
+                .iter()
+                .filter_map(|doc| doc.checked_sub(segment.base));
+            here.filter(|&doc| doc < entry.max_doc)
+                .for_each(|doc| alive.remove(doc));
             if alive.len() < segment.reader.num_docs() as usize {
                 let num_deleted_docs = entry.max_doc - alive.len() as u32;
-                entry.deletes = Some(Deletes { num_deleted_docs, opstamp: self.pending.opstamp });
+                entry.deletes = Some(Deletes {
+                    num_deleted_docs,
+                    opstamp: self.pending.opstamp,
+                });
                 let mut bytes = Vec::new();
                 write_alive_bitset(&alive, &mut bytes)?;
-                write_whole(&self.folder.segment(entry), SegmentComponent::Delete, &bytes)?;
+                write_whole(
+                    &self.folder.segment(entry),
+                    SegmentComponent::Delete,
+                    &bytes,
+                )?;
             }
         }
         self.pending.segments.extend(written);
@@ -243,12 +311,28 @@ Ok(tables)
     /// one way in which segments come to be.
     fn compact(&mut self) -> Result<()> {
         let (index, segments) = (&self.index, self.index.segments());
-        let words: Vec<f32> = segments.iter().map(|segment| segment.live().map(|doc| index.lengths()[doc as usize] + 1.0).sum()).collect();
+        let words: Vec<f32> = segments
+            .iter()
+            .map(|segment| {
+                segment
+                    .live()
+                    .map(|doc| index.lengths()[doc as usize] + 1.0)
+                    .sum()
+            })
+            .collect();
         let tier = |at: usize| words[at].max(1e3).log10() as u32;
-        let is_crowded = |at| words[at] < FULL_SEGMENT_WORDS && (0..words.len()).filter(|&other| tier(other) == tier(at)).count() >= SEGMENTS_PER_TIER;
+        let is_crowded = |at| {
+            words[at] < FULL_SEGMENT_WORDS
+                && (0..words.len())
+                    .filter(|&other| tier(other) == tier(at))
+                    .count()
+                    >= SEGMENTS_PER_TIER
+        };
         let is_due = |&at: &usize| {
             let reader = &segments[at].reader;
-            self.stale.contains(&reader.segment_id()) || reader.num_deleted_docs() > reader.max_doc() / 5 || is_crowded(at)
+            self.stale.contains(&reader.segment_id())
+                || reader.num_deleted_docs() > reader.max_doc() / 5
+                || is_crowded(at)
         };
         let due: Vec<usize> = (0..segments.len()).filter(is_due).collect();
         if due.is_empty() {
@@ -256,10 +340,18 @@ Ok(tables)
         }
         let reread = |doc| {
             let origin = index.origin(doc);
-            Ok(Admitted { document: index.document(doc)?, source: origin.source.into(), hash: origin.hash, has_own_id: origin.has_own_id })
+            Ok(Admitted {
+                document: index.document(doc)?,
+                source: origin.source.into(),
+                hash: origin.hash,
+                has_own_id: origin.has_own_id,
+            })
         };
         let threads = (due.iter().map(|&at| words[at]).sum::<f32>() / FULL_SEGMENT_WORDS) as usize;
-        let written = self.write(due.iter().flat_map(|&at| segments[at].live()).map(reread), threads.max(1))?;
+        let written = self.write(
+            due.iter().flat_map(|&at| segments[at].live()).map(reread),
+            threads.max(1),
+        )?;
         for &at in due.iter().rev() {
             self.pending.segments.remove(at);
         }
@@ -271,12 +363,20 @@ Ok(tables)
     /// Learns themes afresh once a fifth of the collection has come or gone.
     fn relearn(&mut self) -> Result<()> {
         let learned = &mut self.pending.manifest.learned;
-        if self.stale.is_empty() && learned.as_ref().is_some_and(|learned| learned.changes <= learned.documents / 5) {
+        if self.stale.is_empty()
+            && learned
+                .as_ref()
+                .is_some_and(|learned| learned.changes <= learned.documents / 5)
+        {
             return Ok(());
         }
         let model = self.pool.install(|| sample::learn(&self.index))?;
         let attachment = self.folder.attach(&model.encode())?;
-        *learned = Some(Learned { attachment, documents: self.index.len() as u64, changes: 0 });
+        *learned = Some(Learned {
+            attachment,
+            documents: self.index.len() as u64,
+            changes: 0,
+        });
         Ok(())
     }
 }

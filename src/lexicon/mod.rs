@@ -22,7 +22,7 @@ pub mod translations;
 mod wordnet;
 mod words;
 
-pub(crate) use words::{GLOSS_DIMENSIONS, StemKey};
 pub use pointer::{Pointer, Pos};
 pub use translations::Translations;
 pub use wordnet::{Case, Entry, EntryId, LemmaId, Lexicon, Sense, SenseId, Synset, SynsetId};
+pub(crate) use words::{GLOSS_DIMENSIONS, StemKey};

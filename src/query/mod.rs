@@ -173,13 +173,23 @@ impl Kind {
 impl StandIn {
     /// A stand-in of one word or phrase.
     fn of_stems(kind: Kind, strength: f32, stems: Vec<String>) -> Self {
-        Self { kind, strength, members: vec![(Target::Stems(stems), 1.0)], finds: true, unit: None }
+        Self {
+            kind,
+            strength,
+            members: vec![(Target::Stems(stems), 1.0)],
+            finds: true,
+            unit: None,
+        }
     }
 }
 
 impl Query {
     /// How many concepts and words stand in for terms; never more than [`MAX_EXPANSION`].
     pub fn expansion(&self) -> usize {
-        self.terms.iter().flat_map(|term| &term.stand_ins).map(|stand_in| stand_in.members.len()).sum()
+        self.terms
+            .iter()
+            .flat_map(|term| &term.stand_ins)
+            .map(|stand_in| stand_in.members.len())
+            .sum()
     }
 }

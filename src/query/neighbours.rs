@@ -10,16 +10,23 @@ pub fn add_neighbours(query: &mut Query, stages: Stages, model: &Model) {
     for term in &mut query.terms {
         // Neighbours know nothing of senses, so they would blur one that the user has fixed.
         let unit = term.unit.map(|unit| &query.units[unit]);
-        if unit.is_some_and(|unit| unit.chosen || unit.kind == UnitKind::Label) || term.is_stop_word {
+        if unit.is_some_and(|unit| unit.chosen || unit.kind == UnitKind::Label) || term.is_stop_word
+        {
             continue;
         }
         let mut add = |kind, stem: String, cosine: f32, least: f32| {
             if cosine > least && !(typed.contains(&stem) && knob!("SKIP_TYPED", 1.0) > 0.0) {
-                term.stand_ins.push(StandIn::of_stems(kind, (cosine - least) / (1.0 - least), vec![stem]));
+                term.stand_ins.push(StandIn::of_stems(
+                    kind,
+                    (cosine - least) / (1.0 - least),
+                    vec![stem],
+                ));
             }
         };
         if stages.has(Stage::Glosses) {
-            term.key.gloss_neighbours().for_each(|(stem, cosine)| add(Kind::Gloss, stem.into(), cosine, knob!("GLOSS_LEAST", 0.5)));
+            term.key.gloss_neighbours().for_each(|(stem, cosine)| {
+                add(Kind::Gloss, stem.into(), cosine, knob!("GLOSS_LEAST", 0.5))
+            });
         }
         if stages.has(Stage::Themes) {
             let least = knob!("COLL_LEAST", 0.4);

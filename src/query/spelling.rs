@@ -22,13 +22,18 @@ pub fn add_variants(query: &mut Query, index: &Index) -> index::Result<()> {
             continue;
         }
         if let Some(halves) = split(&term.normal, index)? {
-            term.stand_ins.push(StandIn::of_stems(Kind::Compound, 1.0, halves));
+            term.stand_ins
+                .push(StandIn::of_stems(Kind::Compound, 1.0, halves));
         }
         let is_known = term.unit.is_some() || term.key.is_known() || !term.stand_ins.is_empty();
         if !is_known && attempts < MAX_CORRECTIONS && index.doc_freq(Term::Stem(&term.stem))? == 0 {
             attempts += 1;
             term.correction = correct(&term.normal, index)?;
-            term.stand_ins.extend(term.correction.iter().map(|word| StandIn::of_stems(Kind::Spelling, 1.0, vec![text::stem(word)])));
+            term.stand_ins.extend(
+                term.correction
+                    .iter()
+                    .map(|word| StandIn::of_stems(Kind::Spelling, 1.0, vec![text::stem(word)])),
+            );
         }
     }
     Ok(())
@@ -50,7 +55,11 @@ fn join_neighbours(query: &mut Query, index: &Index) -> index::Result<()> {
         // The stemmer may take the whole second word for an ending.
         if joined.len() > first.normal.len() && index.doc_freq(Term::Stem(&joined))? > 0 {
             for &term in pair {
-                query.terms[term].stand_ins.push(StandIn::of_stems(Kind::Compound, 1.0, vec![joined.clone()]));
+                query.terms[term].stand_ins.push(StandIn::of_stems(
+                    Kind::Compound,
+                    1.0,
+                    vec![joined.clone()],
+                ));
             }
         }
     }
@@ -62,11 +71,17 @@ fn split(word: &str, index: &Index) -> index::Result<Option<Vec<String>>> {
     let mut best = (0, None);
     for (first, second) in (1..word.len().saturating_sub(2)).map(|at| word.split_at(at)) {
         // One letter makes a prefix only as in e-mail or x-ray.
-        let is_word = |half: &str| !text::is_stop_word(half) && (half.len() > 1 || matches!(half, "e" | "x"));
+        let is_word =
+            |half: &str| !text::is_stop_word(half) && (half.len() > 1 || matches!(half, "e" | "x"));
         // The first half is never inflected, so most splits fail without a stemmer.
-        if is_word(first) && is_word(second) && Lexicon::embedded().entries_of(first).next().is_some() {
+        if is_word(first)
+            && is_word(second)
+            && Lexicon::embedded().entries_of(first).next().is_some()
+        {
             let halves = [first, second].map(text::stem);
-            let rarer = index.doc_freq(Term::Stem(&halves[0]))?.min(index.doc_freq(Term::Stem(&halves[1]))?);
+            let rarer = index
+                .doc_freq(Term::Stem(&halves[0]))?
+                .min(index.doc_freq(Term::Stem(&halves[1]))?);
             if rarer > best.0 {
                 best = (rarer, Some(halves.to_vec()));
             }
@@ -103,7 +118,14 @@ fn correct(word: &str, index: &Index) -> index::Result<Option<String>> {
     let mut best = None;
     for (other, distance) in near {
         let holding = index.doc_freq(Term::Stem(&other))?;
-        best = best.max((holding > 0).then(|| (std::cmp::Reverse(distance), holding, StemKey::of(&other).is_known(), other)));
+        best = best.max((holding > 0).then(|| {
+            (
+                std::cmp::Reverse(distance),
+                holding,
+                StemKey::of(&other).is_known(),
+                other,
+            )
+        }));
     }
     best.map_or(Ok(None), |(.., stem)| index.spelling(&stem))
 }
@@ -118,7 +140,11 @@ fn one_slip_away(word: &str) -> Vec<String> {
             slips.extend(rest.map(|rest| format!("{before}{letter}{rest}")));
         }
         slips.extend(rest.map(|rest| format!("{before}{rest}")));
-        slips.extend(after.get(2..).map(|rest| format!("{before}{}{}{rest}", &after[1..2], &after[..1])));
+        slips.extend(
+            after
+                .get(2..)
+                .map(|rest| format!("{before}{}{}{rest}", &after[1..2], &after[..1])),
+        );
     }
     slips
 }

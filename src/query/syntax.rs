@@ -27,7 +27,10 @@ pub struct Parsed {
 const QUOTES: [char; 3] = ['"', '“', '”'];
 
 pub fn parse(query: &str, syntax: Syntax, ontology: &Ontology) -> Parsed {
-    let mut parsed = Parsed { text: query.into(), ..Parsed::default() };
+    let mut parsed = Parsed {
+        text: query.into(),
+        ..Parsed::default()
+    };
     if syntax == Syntax::Plain {
         return parsed;
     }
@@ -56,7 +59,8 @@ pub fn parse(query: &str, syntax: Syntax, ontology: &Ontology) -> Parsed {
 
 impl Parsed {
     fn blank(&mut self, span: Range<usize>) {
-        self.text.replace_range(span.clone(), &" ".repeat(span.len()));
+        self.text
+            .replace_range(span.clone(), &" ".repeat(span.len()));
     }
 }
 
@@ -82,17 +86,27 @@ fn enclosed(query: &str, start: usize, marks: &[char]) -> Option<Range<usize>> {
 /// The word or quotation after a hyphen. `-5` is a number, and `--force` a word.
 fn exclusion(query: &str, piece: Range<usize>) -> Option<Range<usize>> {
     let rest = query[piece.clone()].strip_prefix('-')?;
-    let word = rest.starts_with(char::is_alphabetic).then_some(piece.start + 1..piece.end);
+    let word = rest
+        .starts_with(char::is_alphabetic)
+        .then_some(piece.start + 1..piece.end);
     word.or_else(|| enclosed(query, piece.start + 1, &QUOTES))
 }
 
 /// The spans of `bank` and `#2`, and that sense, if there is one.
-fn chosen_sense(query: &str, piece: Range<usize>, ontology: &Ontology) -> Option<(Range<usize>, Range<usize>, ConceptId)> {
+fn chosen_sense(
+    query: &str,
+    piece: Range<usize>,
+    ontology: &Ontology,
+) -> Option<(Range<usize>, Range<usize>, ConceptId)> {
     let is_edge = |c: char| !c.is_alphanumeric();
     let start = piece.end - query[piece.clone()].trim_start_matches(is_edge).len();
     let name = query[start..piece.end].trim_end_matches(is_edge);
     let hash = start + name.find('#')?;
-    Some((start..hash, hash..start + name.len(), ontology.numbered_sense(name)?))
+    Some((
+        start..hash,
+        hash..start + name.len(),
+        ontology.numbered_sense(name)?,
+    ))
 }
 
 #[cfg(test)]
@@ -111,13 +125,33 @@ mod tests {
         assert_eq!(parsed.excluded, ["mud", "wet sand"]);
         assert_eq!(&query[parsed.emphases[0].clone()], "steep slope");
         assert_eq!(&query[parsed.senses[0].0.clone()], "bank");
-        assert_eq!(crate::text::stems(&parsed.text), ["river", "bank", "steep", "slope", "bank"]);
+        assert_eq!(
+            crate::text::stems(&parsed.text),
+            ["river", "bank", "steep", "slope", "bank"]
+        );
     }
 
     #[test]
     fn near_misses_are_text() {
-        for query in ["Dune - Part Two", "12\" Dune", "\"open", "-5 degrees", "--force", "2 * 3 * 4", "C#", "bank#99", "a*b*", "\"\""] {
-            assert_eq!(operators(query), Parsed { text: query.into(), ..Parsed::default() });
+        for query in [
+            "Dune - Part Two",
+            "12\" Dune",
+            "\"open",
+            "-5 degrees",
+            "--force",
+            "2 * 3 * 4",
+            "C#",
+            "bank#99",
+            "a*b*",
+            "\"\"",
+        ] {
+            assert_eq!(
+                operators(query),
+                Parsed {
+                    text: query.into(),
+                    ..Parsed::default()
+                }
+            );
         }
     }
 }

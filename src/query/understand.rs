@@ -14,7 +14,13 @@ use crate::text;
 
 impl Query {
     /// Reads a query for this index. `annotator` must be the index's.
-    pub(crate) fn understand(typed: &str, syntax: Syntax, stages: Stages, index: &Index, annotator: &mut Annotator) -> index::Result<Self> {
+    pub(crate) fn understand(
+        typed: &str,
+        syntax: Syntax,
+        stages: Stages,
+        index: &Index,
+        annotator: &mut Annotator,
+    ) -> index::Result<Self> {
         let parsed = syntax::parse(typed, syntax, index.ontology());
         let mut annotation = Annotation::default();
         if stages.is_keyword() {
@@ -22,11 +28,25 @@ impl Query {
         } else {
             annotator.annotate_query(&parsed.text, &mut annotation);
         }
-        let phrases = |texts: &mut dyn Iterator<Item = &str>| texts.map(text::stems).filter(|stems| !stems.is_empty()).collect();
+        let phrases = |texts: &mut dyn Iterator<Item = &str>| {
+            texts
+                .map(text::stems)
+                .filter(|stems| !stems.is_empty())
+                .collect()
+        };
         let mut query = Self {
             text: typed.into(),
-            stems: annotation.words.iter().map(|word| annotator.stem(word.stem).into()).collect(),
-            wording: wording_hash(annotation.words.iter().map(|word| annotator.normal(word.form))),
+            stems: annotation
+                .words
+                .iter()
+                .map(|word| annotator.stem(word.stem).into())
+                .collect(),
+            wording: wording_hash(
+                annotation
+                    .words
+                    .iter()
+                    .map(|word| annotator.normal(word.form)),
+            ),
             required: phrases(&mut parsed.phrases.iter().map(|span| &parsed.text[span.clone()])),
             excluded: phrases(&mut parsed.excluded.iter().map(String::as_str)),
             ..Self::default()
@@ -41,10 +61,19 @@ impl Query {
     }
 
     /// Makes a term of each word that counts, and returns each word's term.
-    fn collect_terms(&mut self, parsed: &Parsed, annotation: &Annotation, annotator: &Annotator) -> Vec<Option<usize>> {
+    fn collect_terms(
+        &mut self,
+        parsed: &Parsed,
+        annotation: &Annotation,
+        annotator: &Annotator,
+    ) -> Vec<Option<usize>> {
         let words = &annotation.words;
         let mut counts: Vec<bool> = words.iter().map(|word| !word.stop).collect();
-        let labels = annotation.units.iter().filter(|unit| unit.kind == UnitKind::Label).map(|unit| places(&unit.words));
+        let labels = annotation
+            .units
+            .iter()
+            .filter(|unit| unit.kind == UnitKind::Label)
+            .map(|unit| places(&unit.words));
         // Stop words count where there is nothing else: in a label such as IT, or in the whole query.
         for stretch in labels.chain([0..words.len()]) {
             if !counts[stretch.clone()].contains(&true) {
@@ -66,41 +95,88 @@ impl Query {
                     stand_ins: Vec::new(),
                     key: StemKey::of(stem),
                     script: word.script,
-is_stop_word: word.stop,
+                    is_stop_word: word.stop,
                     unit: None,
                 });
             }
-            let is_emphasised = parsed.emphases.iter().any(|emphasis| emphasis.contains(&span.start));
-            self.terms[number].weight += if is_emphasised { EMPHASISED_WEIGHT } else { TYPED_WEIGHT };
+            let is_emphasised = parsed
+                .emphases
+                .iter()
+                .any(|emphasis| emphasis.contains(&span.start));
+            self.terms[number].weight += if is_emphasised {
+                EMPHASISED_WEIGHT
+            } else {
+                TYPED_WEIGHT
+            };
             self.sequence.push(number);
             number
         };
-        words.iter().zip(counts).map(|(word, counts)| counts.then(|| term_of(word))).collect()
+        words
+            .iter()
+            .zip(counts)
+            .map(|(word, counts)| counts.then(|| term_of(word)))
+            .collect()
     }
 
-    fn collect_units(&mut self, parsed: &Parsed, annotation: &Annotation, term_of_word: &[Option<usize>]) {
-        let span_of = |words: Range<usize>| annotation.words[words.start].start as usize..annotation.words[words.end - 1].end as usize;
+    fn collect_units(
+        &mut self,
+        parsed: &Parsed,
+        annotation: &Annotation,
+        term_of_word: &[Option<usize>],
+    ) {
+        let span_of = |words: Range<usize>| {
+            annotation.words[words.start].start as usize
+                ..annotation.words[words.end - 1].end as usize
+        };
         for (span, concept) in &parsed.senses {
-            let within = annotation.words.iter().zip(term_of_word).filter(|(word, _)| span.contains(&(word.start as usize)));
+            let within = annotation
+                .words
+                .iter()
+                .zip(term_of_word)
+                .filter(|(word, _)| span.contains(&(word.start as usize)));
             let terms = within.filter_map(|(_, term)| *term).collect();
             let (text, senses) = (self.text[span.clone()].into(), vec![(*concept, 1.0)]);
-            self.units.push(Unit { text, span: span.clone(), senses, chosen: true, kind: UnitKind::Word, terms });
+            self.units.push(Unit {
+                text,
+                span: span.clone(),
+                senses,
+                chosen: true,
+                kind: UnitKind::Word,
+                terms,
+            });
         }
         for unit in &annotation.units {
             let span = span_of(places(&unit.words));
-            let terms: Vec<usize> = term_of_word[places(&unit.words)].iter().flatten().copied().collect();
-            let is_chosen = parsed.senses.iter().any(|(chosen, _)| chosen.start < span.end && span.start < chosen.end);
+            let terms: Vec<usize> = term_of_word[places(&unit.words)]
+                .iter()
+                .flatten()
+                .copied()
+                .collect();
+            let is_chosen = parsed
+                .senses
+                .iter()
+                .any(|(chosen, _)| chosen.start < span.end && span.start < chosen.end);
             let senses = annotation.concepts_of(unit).to_vec();
             if !terms.is_empty() && !senses.is_empty() && !is_chosen {
-                self.units.push(Unit { text: self.text[span.clone()].into(), span, senses, chosen: false, kind: unit.kind, terms });
+                self.units.push(Unit {
+                    text: self.text[span.clone()].into(),
+                    span,
+                    senses,
+                    chosen: false,
+                    kind: unit.kind,
+                    terms,
+                });
             }
         }
         // A repeated word keeps the senses of its first occurrence.
         let mut seen = hashbrown::HashSet::new();
         self.units.retain(|unit| seen.insert(unit.terms.clone()));
-        self.units.sort_by_key(|unit| (unit.span.start, std::cmp::Reverse(unit.span.end)));
+        self.units
+            .sort_by_key(|unit| (unit.span.start, std::cmp::Reverse(unit.span.end)));
         for (number, unit) in self.units.iter().enumerate() {
-            unit.terms.iter().for_each(|&term| _ = self.terms[term].unit.get_or_insert(number));
+            unit.terms
+                .iter()
+                .for_each(|&term| _ = self.terms[term].unit.get_or_insert(number));
         }
     }
 

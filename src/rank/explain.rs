@@ -2,7 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use super::{Correction, QueryWord, Ranked, SenseUse, Share, Signal, Signals, Understood, UnderstoodTerm};
+use super::{
+    Correction, QueryWord, Ranked, SenseUse, Share, Signal, Signals, Understood, UnderstoodTerm,
+};
 use crate::annotate::UnitKind;
 use crate::index::{self, Index, Term};
 use crate::lexicon::Lexicon;
@@ -16,35 +18,69 @@ const STAND_INS_SHOWN: usize = 6;
 /// The signals that add to a score, largest first.
 pub fn shares(ranked: &Ranked, weights: &Signals, is_keyword: bool) -> Vec<Share> {
     let Some(signals) = &ranked.signals else {
-        return vec![Share { signal: is_keyword.then_some(Signal::Words), share: ranked.score }];
+        return vec![Share {
+            signal: is_keyword.then_some(Signal::Words),
+            share: ranked.score,
+        }];
     };
-    let share = |&signal| Share { signal: Some(signal), share: signals[signal] * weights[signal] };
-    let mut shares: Vec<_> = Signal::ALL.iter().map(share).filter(|share| share.share != 0.0).collect();
+    let share = |&signal| Share {
+        signal: Some(signal),
+        share: signals[signal] * weights[signal],
+    };
+    let mut shares: Vec<_> = Signal::ALL
+        .iter()
+        .map(share)
+        .filter(|share| share.share != 0.0)
+        .collect();
     shares.sort_by(|a, b| b.share.total_cmp(&a.share));
     shares
 }
 
 pub fn corrections(query: &Query) -> Vec<Correction> {
-    let correction = |term: &crate::query::Term| Some(Correction { typed: term.text.clone(), searched: term.correction.clone()? });
+    let correction = |term: &crate::query::Term| {
+        Some(Correction {
+            typed: term.text.clone(),
+            searched: term.correction.clone()?,
+        })
+    };
     query.terms.iter().filter_map(correction).collect()
 }
 
 pub fn words(query: &Query, index: &Index) -> index::Result<Vec<QueryWord>> {
     let word = |unit: &Unit| {
-        let counts = (query.terms.len() <= MAX_TERMS_FOR_COUNTS).then(|| count_senses(unit, query, index)).transpose()?;
+        let counts = (query.terms.len() <= MAX_TERMS_FOR_COUNTS)
+            .then(|| count_senses(unit, query, index))
+            .transpose()?;
         let mut senses = Vec::new();
         for (place, &(concept, probability)) in unit.senses.iter().enumerate() {
             let documents = counts.as_ref().map(|counts| counts[place]);
             let searched = place < unit.likely_senses().len();
             if searched || documents > Some(0) {
                 let name = index.ontology().sense_name(&unit.text, concept);
-                senses.push(SenseUse { name, gloss: gloss(concept, index.ontology()), probability, searched, documents });
+                senses.push(SenseUse {
+                    name,
+                    gloss: gloss(concept, index.ontology()),
+                    probability,
+                    searched,
+                    documents,
+                });
             }
         }
         senses[1..].sort_by_key(|sense| std::cmp::Reverse(sense.documents));
-        Ok(QueryWord { text: unit.text.clone(), start: unit.span.start, end: unit.span.end, chosen: unit.chosen, senses })
+        Ok(QueryWord {
+            text: unit.text.clone(),
+            start: unit.span.start,
+            end: unit.span.end,
+            chosen: unit.chosen,
+            senses,
+        })
     };
-    query.units.iter().filter(|unit| unit.kind != UnitKind::Part).map(word).collect()
+    query
+        .units
+        .iter()
+        .filter(|unit| unit.kind != UnitKind::Part)
+        .map(word)
+        .collect()
 }
 
 /// For each of a unit's senses, how many documents hold the word and have that sense weightiest.
@@ -54,21 +90,35 @@ fn count_senses(unit: &Unit, query: &Query, index: &Index) -> index::Result<Vec<
     for (place, &(concept, _)) in unit.senses.iter().enumerate() {
         let mut at = 0;
         for posting in index.postings(Term::Concept(concept))? {
-            at += holders[at..].iter().take_while(|holder| holder.doc < posting.doc).count();
-            if holders.get(at).is_some_and(|holder| holder.doc == posting.doc) && posting.frequency > weightiest[at].0 {
+            at += holders[at..]
+                .iter()
+                .take_while(|holder| holder.doc < posting.doc)
+                .count();
+            if holders
+                .get(at)
+                .is_some_and(|holder| holder.doc == posting.doc)
+                && posting.frequency > weightiest[at].0
+            {
                 weightiest[at] = (posting.frequency, Some(place));
             }
         }
     }
     let mut counts = vec![0; unit.senses.len()];
-    weightiest.into_iter().filter_map(|(_, place)| place).for_each(|place| counts[place] += 1);
+    weightiest
+        .into_iter()
+        .filter_map(|(_, place)| place)
+        .for_each(|place| counts[place] += 1);
     Ok(counts)
 }
 
 fn gloss(concept: ConceptId, ontology: &Ontology) -> String {
     match concept.synset() {
         Some(synset) => Lexicon::embedded().synset(synset).definition().into(),
-        None => ontology.labels(concept).take(STAND_INS_SHOWN).collect::<Vec<_>>().join(", "),
+        None => ontology
+            .labels(concept)
+            .take(STAND_INS_SHOWN)
+            .collect::<Vec<_>>()
+            .join(", "),
     }
 }
 
@@ -79,7 +129,10 @@ pub fn understood(query: &Query, ontology: &Ontology) -> Understood {
             let names = stand_ins.entry(stand_in.kind).or_default();
             for (target, _) in stand_in.members.iter().take(STAND_INS_SHOWN) {
                 let name = match target {
-                    Target::Concept(concept) => ontology.labels(*concept).find(|label| !label.eq_ignore_ascii_case(&term.normal)).map(String::from),
+                    Target::Concept(concept) => ontology
+                        .labels(*concept)
+                        .find(|label| !label.eq_ignore_ascii_case(&term.normal))
+                        .map(String::from),
                     Target::Stems(stems) => Some(stems.join(" ")),
                 };
                 let is_new = |name: &String| names.len() < STAND_INS_SHOWN && !names.contains(name);
@@ -87,7 +140,16 @@ pub fn understood(query: &Query, ontology: &Ontology) -> Understood {
             }
         }
         stand_ins.retain(|_, names| !names.is_empty());
-        UnderstoodTerm { text: term.text.clone(), stem: term.stem.clone(), weight: term.weight, stand_ins }
+        UnderstoodTerm {
+            text: term.text.clone(),
+            stem: term.stem.clone(),
+            weight: term.weight,
+            stand_ins,
+        }
     };
-    Understood { terms: query.terms.iter().map(term).collect(), added: query.added.clone(), expansion: query.expansion() }
+    Understood {
+        terms: query.terms.iter().map(term).collect(),
+        added: query.added.clone(),
+        expansion: query.expansion(),
+    }
 }

@@ -40,12 +40,45 @@ pub struct Likeness<'a> {
 
 impl<'a> Likeness<'a> {
     pub fn new(index: &'a Index, query: &Query) -> Self {
-        let blank = Profile { bag: Vec::new(), gloss: [0.0; _], topic: [0.0; _], themes: Vec::new() };
-        let mut likeness = Self { index, numbers: HashMap::with_capacity(4096), words: Vec::new(), query: blank, documents: Vec::new() };
-        let key = |term: &crate::query::Term| term.correction.as_ref().map_or(term.key, |word| StemKey::of(&crate::text::stem(word)));
-        let terms: Vec<_> = query.terms.iter().map(|term| (key(term), term.weight)).collect();
-        let bag: Vec<_> = terms.iter().map(|&(key, weight)| (likeness.number(key), weight)).collect();
-        let weighted: Vec<_> = bag.iter().map(|&(word, weight)| (likeness.words[word as usize].key, weight * likeness.words[word as usize].idf.powf(knob!("THEME_IDF", 0.0)))).collect();
+        let blank = Profile {
+            bag: Vec::new(),
+            gloss: [0.0; _],
+            topic: [0.0; _],
+            themes: Vec::new(),
+        };
+        let mut likeness = Self {
+            index,
+            numbers: HashMap::with_capacity(4096),
+            words: Vec::new(),
+            query: blank,
+            documents: Vec::new(),
+        };
+        let key = |term: &crate::query::Term| {
+            term.correction
+                .as_ref()
+                .map_or(term.key, |word| StemKey::of(&crate::text::stem(word)))
+        };
+        let terms: Vec<_> = query
+            .terms
+            .iter()
+            .map(|term| (key(term), term.weight))
+            .collect();
+        let bag: Vec<_> = terms
+            .iter()
+            .map(|&(key, weight)| (likeness.number(key), weight))
+            .collect();
+        let weighted: Vec<_> = bag
+            .iter()
+            .map(|&(word, weight)| {
+                (
+                    likeness.words[word as usize].key,
+                    weight
+                        * likeness.words[word as usize]
+                            .idf
+                            .powf(knob!("THEME_IDF", 0.0)),
+                )
+            })
+            .collect();
         likeness.query = profile(&likeness.words, bag, index.clouds().query_shares(&weighted));
         likeness
     }
@@ -64,7 +97,9 @@ impl<'a> Likeness<'a> {
                 }
             }
         }
-        bag.iter_mut().filter(|(_, count)| *count > 1.0).for_each(|(_, count)| *count = 1.0 + count.ln());
+        bag.iter_mut()
+            .filter(|(_, count)| *count > 1.0)
+            .for_each(|(_, count)| *count = 1.0 + count.ln());
         let distinct = bag.iter().map(|&(word, _)| self.words[word as usize].key);
         let themes = self.index.clouds().document_shares(distinct, wording);
         self.documents.push(profile(&self.words, bag, themes));
@@ -73,7 +108,13 @@ impl<'a> Likeness<'a> {
     fn number(&mut self, key: StemKey) -> u32 {
         *self.numbers.entry(key).or_insert_with(|| {
             let usage = self.index.model().usage(key);
-            self.words.push(Word { key, idf: usage.idf, gloss: key.gloss_vector(), topic: usage.topic, place: 0 });
+            self.words.push(Word {
+                key,
+                idf: usage.idf,
+                gloss: key.gloss_vector(),
+                topic: usage.topic,
+                place: 0,
+            });
             self.words.len() as u32 - 1
         })
     }
@@ -85,7 +126,11 @@ impl<'a> Likeness<'a> {
         let soft = soft(&self.words, &self.query.bag);
         let total: f32 = self.query.bag.iter().map(|b| b.1).sum();
         for (document, signals) in self.documents.iter().zip(signals) {
-            signals[Signal::Focus] = document.bag.iter().map(|&(word, weight)| weight * asked[word as usize]).sum();
+            signals[Signal::Focus] = document
+                .bag
+                .iter()
+                .map(|&(word, weight)| weight * asked[word as usize])
+                .sum();
             signals[Signal::GlossVector] = dot(&self.query.gloss, &document.gloss).max(0.0);
             signals[Signal::Topic] = dot(&self.query.topic, &document.topic).max(0.0);
             let mut best = vec![0f32; n];
@@ -93,34 +138,67 @@ impl<'a> Likeness<'a> {
             for &(word, weight) in &document.bag {
                 let row = &soft[word as usize * n..][..n];
                 let mut m = 0f32;
-                for (b, &s) in best.iter_mut().zip(row) { *b = b.max(s); m = m.max(s); }
-                sum += weight * m; all += weight;
+                for (b, &s) in best.iter_mut().zip(row) {
+                    *b = b.max(s);
+                    m = m.max(s);
+                }
+                sum += weight * m;
+                all += weight;
             }
             signals[Signal::SoftDocument] = sum / all;
-            signals[Signal::SoftQuery] = best.iter().zip(&self.query.bag).map(|(b, q)| b * q.1).sum::<f32>() / total;
+            signals[Signal::SoftQuery] = best
+                .iter()
+                .zip(&self.query.bag)
+                .map(|(b, q)| b * q.1)
+                .sum::<f32>()
+                / total;
         }
     }
 
     /// Compares each candidate with the best ones, given by their places and weights that sum to 1.
     /// `signals` come with each candidate's score relative to the best.
-    pub fn measure_feedback<'s>(&self, best: &[(usize, f32)], signals: impl Iterator<Item = (&'s mut Signals, f32)>) {
-        let profiles = best.iter().map(|&(place, weight)| (&self.documents[place], weight));
+    pub fn measure_feedback<'s>(
+        &self,
+        best: &[(usize, f32)],
+        signals: impl Iterator<Item = (&'s mut Signals, f32)>,
+    ) {
+        let profiles = best
+            .iter()
+            .map(|&(place, weight)| (&self.documents[place], weight));
         let words = self.spread(profiles.clone());
         let (mut gloss, mut topic) = ([0.0; GLOSS_DIMENSIONS], [0.0; TOPIC_DIMENSIONS]);
         let mut shares = self.query.themes.clone();
         for (profile, weight) in profiles {
             add_scaled(&mut gloss, weight, &profile.gloss);
             add_scaled(&mut topic, weight, &profile.topic);
-            shares.iter_mut().zip(&profile.themes).for_each(|(share, theirs)| *share += knob!("THEME_FB", 1.0) * weight * theirs);
+            shares
+                .iter_mut()
+                .zip(&profile.themes)
+                .for_each(|(share, theirs)| *share += knob!("THEME_FB", 1.0) * weight * theirs);
         }
         let total: f32 = shares.iter().sum();
         shares.iter_mut().for_each(|share| *share /= total);
-        let norm = words.iter().map(|w| w * w).sum::<f32>().sqrt().max(1e-9).powf(knob!("FB_NORM", 1.0));
+        let norm = words
+            .iter()
+            .map(|w| w * w)
+            .sum::<f32>()
+            .sqrt()
+            .max(1e-9)
+            .powf(knob!("FB_NORM", 1.0));
         let (gloss, topic) = (unit(gloss), unit(topic));
 
-        for (place, (document, (signals, relative))) in self.documents.iter().zip(signals).enumerate() {
+        for (place, (document, (signals, relative))) in
+            self.documents.iter().zip(signals).enumerate()
+        {
             let own = best.iter().find(|b| b.0 == place).map_or(0.0, |b| b.1);
-            signals[Signal::Feedback] = (document.bag.iter().map(|&(word, weight)| weight * words[word as usize]).sum::<f32>() - own * knob!("FB_SELF", 1.0)).max(0.0) / norm;
+            signals[Signal::Feedback] = (document
+                .bag
+                .iter()
+                .map(|&(word, weight)| weight * words[word as usize])
+                .sum::<f32>()
+                - own * knob!("FB_SELF", 1.0))
+            .max(0.0)
+                / norm;
             signals[Signal::GlossFeedback] = dot(&gloss, &document.gloss).max(0.0);
             signals[Signal::TopicFeedback] = dot(&topic, &document.topic).max(0.0);
             if total > 0.0 {
@@ -135,7 +213,9 @@ impl<'a> Likeness<'a> {
     fn spread<'p>(&self, texts: impl Iterator<Item = (&'p Profile, f32)>) -> Vec<f32> {
         let mut sums = vec![0.0; self.words.len()];
         for (text, scale) in texts {
-            text.bag.iter().for_each(|&(word, weight)| sums[word as usize] += scale * weight);
+            text.bag
+                .iter()
+                .for_each(|&(word, weight)| sums[word as usize] += scale * weight);
         }
         sums
     }
@@ -160,19 +240,36 @@ fn soft(words: &[Word], query: &[(u32, f32)]) -> Vec<f32> {
 /// The profile of a text whose words have these frequencies.
 #[multiversion(targets("x86_64+avx2"))]
 fn profile(words: &[Word], mut bag: Vec<(u32, f32)>, themes: Vec<f32>) -> Profile {
-    let (mut gloss, mut topic, mut square) = ([0.0; GLOSS_DIMENSIONS], [0.0; TOPIC_DIMENSIONS], f32::MIN_POSITIVE);
+    let (mut gloss, mut topic, mut square) = (
+        [0.0; GLOSS_DIMENSIONS],
+        [0.0; TOPIC_DIMENSIONS],
+        f32::MIN_POSITIVE,
+    );
     for (number, weight) in &mut bag {
         let word = &words[*number as usize];
         *weight *= word.idf;
         square += *weight * *weight;
         if let Some(vector) = word.gloss {
-            add_scaled(&mut gloss, *weight * word.key.rarity().powf(knob!("RARITY", 0.0)), vector);
+            add_scaled(
+                &mut gloss,
+                *weight * word.key.rarity().powf(knob!("RARITY", 0.0)),
+                vector,
+            );
         }
         if let Some((direction, length)) = word.topic {
-            add_scaled(&mut topic, *weight * length.powf(knob!("TOPIC_LEN", 1.0)), direction);
+            add_scaled(
+                &mut topic,
+                *weight * length.powf(knob!("TOPIC_LEN", 1.0)),
+                direction,
+            );
         }
     }
     let scale = square.sqrt().recip();
     bag.iter_mut().for_each(|(_, weight)| *weight *= scale);
-    Profile { bag, gloss: unit(gloss), topic: unit(topic), themes }
+    Profile {
+        bag,
+        gloss: unit(gloss),
+        topic: unit(topic),
+        themes,
+    }
 }

@@ -47,22 +47,50 @@ pub struct Presenter<'a> {
 
 impl<'a> Presenter<'a> {
     pub fn new(index: &'a Index, query: &'a Query) -> Self {
-        let (mut by_stem, mut by_concept) = (HashMap::<_, Vec<_>>::new(), HashMap::<_, Vec<_>>::new());
+        let (mut by_stem, mut by_concept) =
+            (HashMap::<_, Vec<_>>::new(), HashMap::<_, Vec<_>>::new());
         for (number, term) in query.terms.iter().enumerate() {
-            let literal = Answer { term: number, unit: None, kind: Kind::Literal, strength: 1.0 };
-            by_stem.entry(term.stem.as_str()).or_default().push((std::slice::from_ref(&term.stem), literal));
+            let literal = Answer {
+                term: number,
+                unit: None,
+                kind: Kind::Literal,
+                strength: 1.0,
+            };
+            by_stem
+                .entry(term.stem.as_str())
+                .or_default()
+                .push((std::slice::from_ref(&term.stem), literal));
             for stand_in in &term.stand_ins {
                 for (target, weight) in &stand_in.members {
                     let strength = reach(stand_in.kind) * stand_in.strength * weight;
-                    let answer = Answer { term: number, unit: stand_in.unit, kind: stand_in.kind, strength };
+                    let answer = Answer {
+                        term: number,
+                        unit: stand_in.unit,
+                        kind: stand_in.kind,
+                        strength,
+                    };
                     match target {
-                        Target::Concept(concept) => by_concept.entry(*concept).or_default().push(answer),
-                        Target::Stems(stems) => stems.iter().take(1).for_each(|first| by_stem.entry(first.as_str()).or_default().push((&stems[..], answer))),
+                        Target::Concept(concept) => {
+                            by_concept.entry(*concept).or_default().push(answer)
+                        }
+                        Target::Stems(stems) => stems.iter().take(1).for_each(|first| {
+                            by_stem
+                                .entry(first.as_str())
+                                .or_default()
+                                .push((&stems[..], answer))
+                        }),
                     }
                 }
             }
         }
-        Self { index, query, grader: Grader::new(query, index.ontology()), by_stem, by_concept, annotation: Annotation::default() }
+        Self {
+            index,
+            query,
+            grader: Grader::new(query, index.ontology()),
+            by_stem,
+            by_concept,
+            annotation: Annotation::default(),
+        }
     }
 
     /// The hit without its explanation. `annotator` must be the index's.
@@ -71,20 +99,57 @@ impl<'a> Presenter<'a> {
         let found = self.find(&document, annotator);
         let record = self.index.record(ranked.doc);
         let is_written = |term: usize| {
-            let is_same_word = |kind| matches!(kind, Kind::Literal | Kind::Compound | Kind::Spelling | Kind::Sound | Kind::Translation);
-            found.iter().any(|found| found.answer.term == term && is_same_word(found.answer.kind))
+            let is_same_word = |kind| {
+                matches!(
+                    kind,
+                    Kind::Literal
+                        | Kind::Compound
+                        | Kind::Spelling
+                        | Kind::Sound
+                        | Kind::Translation
+                )
+            };
+            found
+                .iter()
+                .any(|found| found.answer.term == term && is_same_word(found.answer.kind))
                 || record.words().any(|key| key == self.query.terms[term].key)
         };
         let degrees = self.grader.grade(&record, is_written);
 
-        let mut highlights: Vec<Match> = self.worth_showing(found).iter().map(|found| self.describe(found, &document)).collect();
+        let mut highlights: Vec<Match> = self
+            .worth_showing(found)
+            .iter()
+            .map(|found| self.describe(found, &document))
+            .collect();
         let mut seen = HashSet::new();
-        let matches = highlights.iter().filter(|m| seen.insert((m.query.clone(), m.text.to_lowercase()))).cloned().collect();
+        let matches = highlights
+            .iter()
+            .filter(|m| seen.insert((m.query.clone(), m.text.to_lowercase())))
+            .cloned()
+            .collect();
         highlights.dedup_by(|next, kept| next.field == kept.field && next.start < kept.end);
-        let snippet = snippet::choose(&document.text, &highlights[highlights.partition_point(|m| m.field == Part::Title)..]);
-        highlights.retain(|m| m.field == Part::Title || snippet.start <= m.start && m.end <= snippet.start + snippet.text.len());
-        let Document { id, title, fields, .. } = document;
-        Ok(Hit { id, score: ranked.score, title, snippet, degrees, matches, highlights, fields, explanation: None })
+        let snippet = snippet::choose(
+            &document.text,
+            &highlights[highlights.partition_point(|m| m.field == Part::Title)..],
+        );
+        highlights.retain(|m| {
+            m.field == Part::Title
+                || snippet.start <= m.start && m.end <= snippet.start + snippet.text.len()
+        });
+        let Document {
+            id, title, fields, ..
+        } = document;
+        Ok(Hit {
+            id,
+            score: ranked.score,
+            title,
+            snippet,
+            degrees,
+            matches,
+            highlights,
+            fields,
+            explanation: None,
+        })
     }
 
     fn find(&mut self, document: &Document, annotator: &mut Annotator) -> Vec<Found> {
@@ -93,28 +158,56 @@ impl<'a> Presenter<'a> {
             let rest = &document.text[start..];
             let mut stretch = &rest[..rest.floor_char_boundary(STRETCH_BYTES)];
             if stretch.len() < rest.len() {
-                stretch = &stretch[..stretch.rfind(char::is_whitespace).filter(|&at| at > 0).unwrap_or(stretch.len())];
+                stretch = &stretch[..stretch
+                    .rfind(char::is_whitespace)
+                    .filter(|&at| at > 0)
+                    .unwrap_or(stretch.len())];
             }
             annotator.annotate(&[title, stretch], &mut self.annotation);
             self.find_in_annotation(annotator, start, &mut found);
             (title, start) = ("", start + stretch.len());
             // A weak answer early in a long text must not hide the word itself further on.
-            if start == document.text.len() || found.iter().any(|found| found.answer.kind <= Kind::Narrower) {
+            if start == document.text.len()
+                || found
+                    .iter()
+                    .any(|found| found.answer.kind <= Kind::Narrower)
+            {
                 return found;
             }
         }
     }
 
-    fn find_in_annotation(&self, annotator: &Annotator, text_offset: usize, found: &mut Vec<Found>) {
+    fn find_in_annotation(
+        &self,
+        annotator: &Annotator,
+        text_offset: usize,
+        found: &mut Vec<Found>,
+    ) {
         let words = &self.annotation.words;
         let place = |answer, covered: Range<usize>| {
             let (first, last) = (&words[covered.start], &words[covered.end - 1]);
-            let (part, offset) = if first.part == 0 { (Part::Title, 0) } else { (Part::Text, text_offset) };
-            Found { answer, part, span: offset + first.start as usize..offset + last.end as usize }
+            let (part, offset) = if first.part == 0 {
+                (Part::Title, 0)
+            } else {
+                (Part::Text, text_offset)
+            };
+            Found {
+                answer,
+                part,
+                span: offset + first.start as usize..offset + last.end as usize,
+            }
         };
         for (at, word) in words.iter().enumerate() {
-            for &(stems, answer) in self.by_stem.get(annotator.stem(word.stem)).into_iter().flatten() {
-                let here = words[at..].iter().take_while(|next| next.part == word.part).map(|next| annotator.stem(next.stem));
+            for &(stems, answer) in self
+                .by_stem
+                .get(annotator.stem(word.stem))
+                .into_iter()
+                .flatten()
+            {
+                let here = words[at..]
+                    .iter()
+                    .take_while(|next| next.part == word.part)
+                    .map(|next| annotator.stem(next.stem));
                 if here.take(stems.len()).eq(stems) {
                     found.push(place(answer, at..at + stems.len()));
                 }
@@ -124,10 +217,26 @@ impl<'a> Presenter<'a> {
             let covered = unit.words.start as usize..unit.words.end as usize;
             for (concept, probability) in self.annotation.concepts_of(unit) {
                 for &answer in self.by_concept.get(concept).into_iter().flatten() {
-                    let scripts = [words[covered.start].script, self.query.terms[answer.term].script];
-                    let is_translation = answer.kind == Kind::Synonym && scripts[0] != scripts[1] && !scripts.contains(&Script::Number);
-                    let kind = if is_translation { Kind::Translation } else { answer.kind };
-                    found.push(place(Answer { kind, strength: answer.strength * probability, ..answer }, covered.clone()));
+                    let scripts = [
+                        words[covered.start].script,
+                        self.query.terms[answer.term].script,
+                    ];
+                    let is_translation = answer.kind == Kind::Synonym
+                        && scripts[0] != scripts[1]
+                        && !scripts.contains(&Script::Number);
+                    let kind = if is_translation {
+                        Kind::Translation
+                    } else {
+                        answer.kind
+                    };
+                    found.push(place(
+                        Answer {
+                            kind,
+                            strength: answer.strength * probability,
+                            ..answer
+                        },
+                        covered.clone(),
+                    ));
                 }
             }
         }
@@ -136,10 +245,19 @@ impl<'a> Presenter<'a> {
     /// Each term's best answers, one to a place, in the document's order.
     fn worth_showing(&self, mut found: Vec<Found>) -> Vec<Found> {
         // At one place, the closest relation is the reason, whatever the strength of a looser one.
-        let is_weak = |answer: &Answer| answer.kind > Kind::Sound || answer.strength < LEAST_SHOWN_STRENGTH;
-        found.sort_by_key(|found| (found.answer.term, found.part, found.span.start, found.answer.kind));
+        let is_weak =
+            |answer: &Answer| answer.kind > Kind::Sound || answer.strength < LEAST_SHOWN_STRENGTH;
+        found.sort_by_key(|found| {
+            (
+                found.answer.term,
+                found.part,
+                found.span.start,
+                found.answer.kind,
+            )
+        });
         found.dedup_by(|next, kept| {
-            let overlaps = (next.answer.term, next.part) == (kept.answer.term, kept.part) && next.span.start < kept.span.end;
+            let overlaps = (next.answer.term, next.part) == (kept.answer.term, kept.part)
+                && next.span.start < kept.span.end;
             if overlaps {
                 let strength = kept.answer.strength.max(next.answer.strength);
                 if next.answer.kind < kept.answer.kind {
@@ -150,21 +268,50 @@ impl<'a> Presenter<'a> {
             overlaps
         });
         let mut best = vec![0f32; self.query.terms.len()];
-        found.iter().for_each(|Found { answer, .. }| best[answer.term] = best[answer.term].max(answer.strength));
+        found.iter().for_each(|Found { answer, .. }| {
+            best[answer.term] = best[answer.term].max(answer.strength)
+        });
         // A word that the user typed is shown as that, and not as a stand-in for another.
-        let typed: HashSet<_> = found.iter().filter(|found| found.answer.kind == Kind::Literal).map(|found| (found.part as u8, found.span.clone())).collect();
+        let typed: HashSet<_> = found
+            .iter()
+            .filter(|found| found.answer.kind == Kind::Literal)
+            .map(|found| (found.part as u8, found.span.clone()))
+            .collect();
         found.retain(|Found { answer, part, span }| {
             answer.kind == Kind::Literal
-                || !typed.contains(&(*part as u8, span.clone())) && (!is_weak(answer) || answer.strength == best[answer.term])
+                || !typed.contains(&(*part as u8, span.clone()))
+                    && (!is_weak(answer) || answer.strength == best[answer.term])
         });
-        found.sort_by_key(|found| (found.part, found.span.start, std::cmp::Reverse(found.span.end), found.answer.kind));
+        found.sort_by_key(|found| {
+            (
+                found.part,
+                found.span.start,
+                std::cmp::Reverse(found.span.end),
+                found.answer.kind,
+            )
+        });
         found
     }
 
     fn describe(&self, found: &Found, document: &Document) -> Match {
         let Found { answer, part, span } = found;
-        let query = answer.unit.map_or(&self.query.terms[answer.term].text, |unit| &self.query.units[unit].text);
-        let text = &(if *part == Part::Title { &document.title } else { &document.text })[span.clone()];
-        Match { query: query.clone(), text: text.into(), relation: answer.kind, field: *part, start: span.start, end: span.end }
+        let query = answer
+            .unit
+            .map_or(&self.query.terms[answer.term].text, |unit| {
+                &self.query.units[unit].text
+            });
+        let text = &(if *part == Part::Title {
+            &document.title
+        } else {
+            &document.text
+        })[span.clone()];
+        Match {
+            query: query.clone(),
+            text: text.into(),
+            relation: answer.kind,
+            field: *part,
+            start: span.start,
+            end: span.end,
+        }
     }
 }

@@ -116,7 +116,11 @@ pub struct QueryWord {
 impl QueryWord {
     /// Whether the query leaves its sense open, and the collection often uses it in another.
     pub fn is_ambiguous(&self) -> bool {
-        let counts = self.senses.iter().filter(|sense| sense.name.is_some()).filter_map(|sense| sense.documents);
+        let counts = self
+            .senses
+            .iter()
+            .filter(|sense| sense.name.is_some())
+            .filter_map(|sense| sense.documents);
         let (total, most) = (counts.clone().sum::<usize>(), counts.max().unwrap_or(0));
         !self.chosen && self.senses[0].probability < 0.9 && (total - most) * 10 >= total.max(1)
     }

@@ -6,8 +6,8 @@
 use std::cmp::Ordering;
 
 use super::bm25::Bm25;
-use super::weights::reach;
 use super::sound;
+use super::weights::reach;
 use crate::index::{self, DocId, Index, Posting, Term};
 use crate::query::{self, Query, Stage, Stages, StandIn, Target};
 
@@ -88,16 +88,36 @@ impl Retriever {
             buffers.places = vec![0; index.lengths().len()];
         }
         let candidates = buffers.run(index, request)?;
-        buffers.touched.drain(..).for_each(|doc| buffers.cells[doc as usize] = Cell::default());
+        buffers
+            .touched
+            .drain(..)
+            .for_each(|doc| buffers.cells[doc as usize] = Cell::default());
         *self = buffers;
         Ok(candidates)
     }
 
     fn run(&mut self, index: &Index, request: &Request) -> index::Result<Candidates> {
-        let &Request { query, stages, bm25, .. } = request;
-        let terms = query.terms.iter().map(|term| self.score_term(index, term, bm25)).collect::<index::Result<_>>()?;
-        let phrases = if stages.has(Stage::Wording) { stop_phrase_scores(index, query, bm25)? } else { Vec::new() };
-        let sounds = if stages.has(Stage::Sound) { sound::scores(index, query, bm25)? } else { Vec::new() };
+        let &Request {
+            query,
+            stages,
+            bm25,
+            ..
+        } = request;
+        let terms = query
+            .terms
+            .iter()
+            .map(|term| self.score_term(index, term, bm25))
+            .collect::<index::Result<_>>()?;
+        let phrases = if stages.has(Stage::Wording) {
+            stop_phrase_scores(index, query, bm25)?
+        } else {
+            Vec::new()
+        };
+        let sounds = if stages.has(Stage::Sound) {
+            sound::scores(index, query, bm25)?
+        } else {
+            Vec::new()
+        };
         for &(doc, score) in phrases.iter().chain(&sounds) {
             let cell = &mut self.cells[doc as usize];
             if cell.score > 0.0 {
@@ -105,15 +125,32 @@ impl Retriever {
             }
         }
         let (best, total) = self.select(index, request)?;
-        let find = |scores: &[(DocId, f32)], doc| scores.binary_search_by_key(&doc, |&(doc, _)| doc).map_or(0.0, |at| scores[at].1);
+        let find = |scores: &[(DocId, f32)], doc| {
+            scores
+                .binary_search_by_key(&doc, |&(doc, _)| doc)
+                .map_or(0.0, |at| scores[at].1)
+        };
         let candidate = |(score, doc): (f32, DocId)| {
-            let parts = Parts { words: self.cells[doc as usize].words, phrase: find(&phrases, doc), sound: find(&sounds, doc) };
+            let parts = Parts {
+                words: self.cells[doc as usize].words,
+                phrase: find(&phrases, doc),
+                sound: find(&sounds, doc),
+            };
             Candidate { doc, score, parts }
         };
-        Ok(Candidates { best: best.into_iter().map(candidate).collect(), total, terms })
+        Ok(Candidates {
+            best: best.into_iter().map(candidate).collect(),
+            total,
+            terms,
+        })
     }
 
-    fn score_term(&mut self, index: &Index, term: &query::Term, bm25: Bm25) -> index::Result<TermStatistics> {
+    fn score_term(
+        &mut self,
+        index: &Index,
+        term: &query::Term,
+        bm25: Bm25,
+    ) -> index::Result<TermStatistics> {
         self.postings.clear();
         index.read_postings(Term::Stem(&term.stem), &mut self.postings)?;
         let holding = self.postings.len();
@@ -129,21 +166,38 @@ impl Retriever {
             cell.score += worth * cell.typed;
             occurrences += frequency as u64;
         }
-        let stand_ins = term.stand_ins.iter().map(|stand_in| self.fill_gaps(index, stand_in, term.weight, idf, bm25));
+        let stand_ins = term
+            .stand_ins
+            .iter()
+            .map(|stand_in| self.fill_gaps(index, stand_in, term.weight, idf, bm25));
         let stand_ins = stand_ins.collect::<index::Result<_>>()?;
         for posting in &self.postings {
             let cell = &mut self.cells[posting.doc as usize];
             (cell.typed, cell.fill) = (0.0, 0.0);
         }
         let burstiness = ((occurrences as f32 + 2.6) / (holding as f32 + 2.0)).ln() + 0.05;
-        Ok(TermStatistics { worth, burstiness, stand_ins })
+        Ok(TermStatistics {
+            worth,
+            burstiness,
+            stand_ins,
+        })
     }
 
     /// Returns the most that the stand-in can earn.
-    fn fill_gaps(&mut self, index: &Index, stand_in: &StandIn, weight: f32, idf: f32, bm25: Bm25) -> index::Result<f32> {
+    fn fill_gaps(
+        &mut self,
+        index: &Index,
+        stand_in: &StandIn,
+        weight: f32,
+        idf: f32,
+        bm25: Bm25,
+    ) -> index::Result<f32> {
         let worth = |holding| weight * stand_in.strength * idf.min(bm25.idf(holding));
         if !stand_in.finds {
-            let holding = stand_in.members.iter().map(|(target, _)| estimate_holding(index, target));
+            let holding = stand_in
+                .members
+                .iter()
+                .map(|(target, _)| estimate_holding(index, target));
             return Ok(worth(holding.sum::<index::Result<u32>>()? as usize));
         }
         let start = self.postings.len();
@@ -170,18 +224,25 @@ impl Retriever {
         for (target, weight) in members {
             let mut end = self.postings.len();
             match target {
-                Target::Concept(concept) => index.read_postings(Term::Concept(*concept), &mut self.postings)?,
+                Target::Concept(concept) => {
+                    index.read_postings(Term::Concept(*concept), &mut self.postings)?
+                }
                 Target::Stems(stems) => index.read_phrase_postings(stems, &mut self.postings)?,
             }
             if members.len() == 1 {
-                self.postings[start..].iter_mut().for_each(|posting| posting.frequency *= weight);
+                self.postings[start..]
+                    .iter_mut()
+                    .for_each(|posting| posting.frequency *= weight);
                 return Ok(());
             }
             for at in end..self.postings.len() {
                 let Posting { doc, frequency } = self.postings[at];
                 let place = &mut self.places[doc as usize];
                 if *place == 0 {
-                    self.postings[end] = Posting { doc, frequency: weight * frequency };
+                    self.postings[end] = Posting {
+                        doc,
+                        frequency: weight * frequency,
+                    };
                     end += 1;
                     *place = end as u32;
                 } else {
@@ -190,17 +251,37 @@ impl Retriever {
             }
             self.postings.truncate(end);
         }
-        self.postings[start..].iter().for_each(|posting| self.places[posting.doc as usize] = 0);
+        self.postings[start..]
+            .iter()
+            .for_each(|posting| self.places[posting.doc as usize] = 0);
         Ok(())
     }
 
     /// The best documents that meet the query's operators and the caller's filter, and how many do.
-    fn select(&self, index: &Index, request: &Request) -> index::Result<(Vec<(f32, DocId)>, usize)> {
-        let read = |phrases: &[Vec<String>]| phrases.iter().map(|stems| index.phrase_postings(stems)).collect::<index::Result<Vec<_>>>();
-        let (required, excluded) = (read(&request.query.required)?, read(&request.query.excluded)?);
+    fn select(
+        &self,
+        index: &Index,
+        request: &Request,
+    ) -> index::Result<(Vec<(f32, DocId)>, usize)> {
+        let read = |phrases: &[Vec<String>]| {
+            phrases
+                .iter()
+                .map(|stems| index.phrase_postings(stems))
+                .collect::<index::Result<Vec<_>>>()
+        };
+        let (required, excluded) = (
+            read(&request.query.required)?,
+            read(&request.query.excluded)?,
+        );
         let is_allowed = |&&doc: &&DocId| {
-            let holds = |postings: &Vec<Posting>| postings.binary_search_by_key(&doc, |posting| posting.doc).is_ok();
-            required.iter().all(holds) && !excluded.iter().any(holds) && request.accept.is_none_or(|accept| accept(doc))
+            let holds = |postings: &Vec<Posting>| {
+                postings
+                    .binary_search_by_key(&doc, |posting| posting.doc)
+                    .is_ok()
+            };
+            required.iter().all(holds)
+                && !excluded.iter().any(holds)
+                && request.accept.is_none_or(|accept| accept(doc))
         };
         let order = |a: &(f32, DocId), b: &(f32, DocId)| rank_order(index, *a, *b);
         let depth = request.depth.clamp(1, self.touched.len().max(1));
@@ -212,7 +293,10 @@ impl Retriever {
                 best.push((score, doc));
                 // Pruning goes by score alone and keeps ties, because comparing ids is slow.
                 if best.len() == capacity {
-                    least = best.select_nth_unstable_by(depth - 1, |a, b| b.0.total_cmp(&a.0)).1.0;
+                    least = best
+                        .select_nth_unstable_by(depth - 1, |a, b| b.0.total_cmp(&a.0))
+                        .1
+                        .0;
                     best.retain(|&(score, _)| score >= least);
                     capacity = 2 * best.len();
                 }
@@ -229,20 +313,31 @@ impl Retriever {
 
 /// The order of trec_eval: by descending score, then by descending id.
 pub fn rank_order(index: &Index, a: (f32, DocId), b: (f32, DocId)) -> Ordering {
-    b.0.total_cmp(&a.0).then_with(|| index.id(b.1).cmp(index.id(a.1)))
+    b.0.total_cmp(&a.0)
+        .then_with(|| index.id(b.1).cmp(index.id(a.1)))
 }
 
 /// At least as many documents as hold the target, without reading postings.
 fn estimate_holding(index: &Index, target: &Target) -> index::Result<u32> {
     match target {
         Target::Concept(concept) => index.doc_freq(Term::Concept(*concept)),
-        Target::Stems(stems) => stems.iter().try_fold(index.len() as u32, |least, stem| Ok(least.min(index.doc_freq(Term::Stem(stem))?))),
+        Target::Stems(stems) => stems.iter().try_fold(index.len() as u32, |least, stem| {
+            Ok(least.min(index.doc_freq(Term::Stem(stem))?))
+        }),
     }
 }
 
 /// BM25 of the whole query as a phrase, where its stop words carry much of it: *The Who*, *vitamin A*.
-fn stop_phrase_scores(index: &Index, query: &Query, bm25: Bm25) -> index::Result<Vec<(DocId, f32)>> {
-    let content = query.sequence.iter().filter(|&&term| !query.terms[term].is_stop_word).count();
+fn stop_phrase_scores(
+    index: &Index,
+    query: &Query,
+    bm25: Bm25,
+) -> index::Result<Vec<(DocId, f32)>> {
+    let content = query
+        .sequence
+        .iter()
+        .filter(|&&term| !query.terms[term].is_stop_word)
+        .count();
     if query.stems.len() < 2 || content > MAX_CONTENT_OF_STOP_PHRASE {
         return Ok(Vec::new());
     }
@@ -253,6 +348,13 @@ fn stop_phrase_scores(index: &Index, query: &Query, bm25: Bm25) -> index::Result
         let own = bm25.idf(index.doc_freq(Term::Stem(&term.stem))? as usize);
         idf = (idf - own).clamp(0.0, own / 4.0);
     }
-    let score = |p: &Posting| (p.doc, query::TYPED_WEIGHT * idf * bm25.saturation(p.frequency, index.lengths()[p.doc as usize]));
+    let score = |p: &Posting| {
+        (
+            p.doc,
+            query::TYPED_WEIGHT
+                * idf
+                * bm25.saturation(p.frequency, index.lengths()[p.doc as usize]),
+        )
+    };
     Ok(postings.iter().map(score).collect())
 }

@@ -5,7 +5,10 @@ use rayon::prelude::*;
 use super::bm25::Bm25;
 use super::present::Presenter;
 use super::retrieve::{Request, Retriever};
-use super::{Error, Graded, Hit, RERANK_DEPTH, Ranked, Result, Results, Signals, Weights, explain, rerank, themed};
+use super::{
+    Error, Graded, Hit, RERANK_DEPTH, Ranked, Result, Results, Signals, Weights, explain, rerank,
+    themed,
+};
 use crate::annotate::Annotator;
 use crate::index::{DocId, Index};
 use crate::query::{MAX_QUERY_BYTES, Mode, Query, Stage, Stages, Syntax};
@@ -36,7 +39,15 @@ pub struct Options {
 
 impl Default for Options {
     fn default() -> Self {
-        Self { mode: Mode::default(), without: Vec::new(), weights: Weights::default(), limit: 10, offset: 0, theme: None, explain: false }
+        Self {
+            mode: Mode::default(),
+            without: Vec::new(),
+            weights: Weights::default(),
+            limit: 10,
+            offset: 0,
+            theme: None,
+            explain: false,
+        }
     }
 }
 
@@ -56,7 +67,11 @@ pub struct Searcher {
 impl Searcher {
     /// A searcher for this index.
     pub fn new(index: &Index) -> Self {
-        Self { index: index.clone(), annotator: index.annotator(), retriever: Retriever::default() }
+        Self {
+            index: index.clone(),
+            annotator: index.annotator(),
+            retriever: Retriever::default(),
+        }
     }
 
     /// The index that it searches.
@@ -67,7 +82,10 @@ impl Searcher {
     /// Finds a page of hits, with the reason for each. The query may hold operators.
     pub fn search(&mut self, query: &str, options: &Options) -> Result<Results> {
         let query = self.understand(query, Syntax::Operators, options)?;
-        let depth = options.offset.saturating_add(options.limit).max(HITS_FOR_THEMES);
+        let depth = options
+            .offset
+            .saturating_add(options.limit)
+            .max(HITS_FOR_THEMES);
         let (ranked, total) = self.rank(&query, options, depth, None)?;
         let page = ranked.iter().skip(options.offset).take(options.limit);
         Ok(Results {
@@ -75,8 +93,13 @@ impl Searcher {
             hits: self.present(&query, page, options)?,
             words: explain::words(&query, &self.index)?,
             corrections: explain::corrections(&query),
-            understood: options.explain.then(|| explain::understood(&query, self.index.ontology())),
-            themes: themed::summary(&self.index, ranked.iter().take(HITS_FOR_THEMES).map(|ranked| ranked.doc)),
+            understood: options
+                .explain
+                .then(|| explain::understood(&query, self.index.ontology())),
+            themes: themed::summary(
+                &self.index,
+                ranked.iter().take(HITS_FOR_THEMES).map(|ranked| ranked.doc),
+            ),
             query: query.text,
         })
     }
@@ -85,19 +108,32 @@ impl Searcher {
     pub fn run(&mut self, topic: &str, options: &Options) -> Result<Vec<(DocId, f32)>> {
         let query = self.understand(topic, Syntax::Plain, options)?;
         let (ranked, _) = self.rank(&query, options, options.limit, None)?;
-        Ok(ranked.iter().take(options.limit).map(|ranked| (ranked.doc, ranked.score)).collect())
+        Ok(ranked
+            .iter()
+            .take(options.limit)
+            .map(|ranked| (ranked.doc, ranked.score))
+            .collect())
     }
 
     /// Calls `each` on every item with a searcher, on all of rayon's threads, and keeps the order.
-    pub fn for_each<T: Sync, R: Send>(index: &Index, items: &[T], each: impl Fn(&mut Self, &T) -> R + Sync) -> Vec<R> {
+    pub fn for_each<T: Sync, R: Send>(
+        index: &Index,
+        items: &[T],
+        each: impl Fn(&mut Self, &T) -> R + Sync,
+    ) -> Vec<R> {
         // A searcher's buffers are as long as the collection, so each thread gets only one.
-        let searchers: Vec<_> = (0..rayon::current_num_threads()).map(|_| std::sync::Mutex::new(None)).collect();
+        let searchers: Vec<_> = (0..rayon::current_num_threads())
+            .map(|_| std::sync::Mutex::new(None))
+            .collect();
         let with_searcher = |item| {
             let slot = &searchers[rayon::current_thread_index().unwrap_or(0)];
             let take = || slot.lock().ok().and_then(|mut slot| slot.take());
             let mut searcher = take().unwrap_or_else(|| Self::new(index));
             let result = each(&mut searcher, item);
-            slot.lock().into_iter().next().map(|mut slot| slot.replace(searcher));
+            slot.lock()
+                .into_iter()
+                .next()
+                .map(|mut slot| slot.replace(searcher));
             result
         };
         items.par_iter().map(with_searcher).collect()
@@ -111,40 +147,110 @@ impl Searcher {
         if self.annotator.form_count() > MAX_CACHED_FORMS {
             self.annotator.clear();
         }
-        Ok(Query::understand(query, syntax, options.stages(), &self.index, &mut self.annotator)?)
+        Ok(Query::understand(
+            query,
+            syntax,
+            options.stages(),
+            &self.index,
+            &mut self.annotator,
+        )?)
     }
 
     /// At least the best `depth` documents that `filter` accepts, and how many match in all.
-    pub(crate) fn rank(&mut self, query: &Query, options: &Options, depth: usize, filter: Option<&dyn Fn(DocId) -> bool>) -> Result<(Vec<Ranked>, usize)> {
+    pub(crate) fn rank(
+        &mut self,
+        query: &Query,
+        options: &Options,
+        depth: usize,
+        filter: Option<&dyn Fn(DocId) -> bool>,
+    ) -> Result<(Vec<Ranked>, usize)> {
         let (index, stages) = (&self.index, options.stages());
-        let theme = options.theme.as_ref().map(|name| index.clouds().find(name).ok_or_else(|| Error::UnknownTheme(name.clone()))).transpose()?;
-        let accept = |doc| filter.is_none_or(|filter| filter(doc)) && theme.is_none_or(|theme| themed::belongs(index, doc, theme));
-        let accept = (filter.is_some() || theme.is_some()).then_some(&accept as &dyn Fn(DocId) -> bool);
+        let theme = options
+            .theme
+            .as_ref()
+            .map(|name| {
+                index
+                    .clouds()
+                    .find(name)
+                    .ok_or_else(|| Error::UnknownTheme(name.clone()))
+            })
+            .transpose()?;
+        let accept = |doc| {
+            filter.is_none_or(|filter| filter(doc))
+                && theme.is_none_or(|theme| themed::belongs(index, doc, theme))
+        };
+        let accept =
+            (filter.is_some() || theme.is_some()).then_some(&accept as &dyn Fn(DocId) -> bool);
 
         let position = Graded::position(index.mean_length());
-        let bm25 = Bm25::new(options.weights.k1.at(position), options.weights.b.at(position), index.len(), index.mean_length());
+        let bm25 = Bm25::new(
+            options.weights.k1.at(position),
+            options.weights.b.at(position),
+            index.len(),
+            index.mean_length(),
+        );
         let reranked = crate::themes::knob!("DEPTH", RERANK_DEPTH as f32) as usize;
-        let depth = if stages.is_keyword() { depth } else { depth.max(reranked) };
-        let candidates = self.retriever.retrieve(index, &Request { query, stages, bm25, depth, accept })?;
-        let ranked = if stages.is_keyword() {
-            candidates.best.iter().map(|candidate| Ranked { doc: candidate.doc, score: candidate.score, signals: None }).collect()
+        let depth = if stages.is_keyword() {
+            depth
         } else {
-            rerank::rerank(index, query, &candidates, reranked, bm25, &self.weights(options))?
+            depth.max(reranked)
+        };
+        let candidates = self.retriever.retrieve(
+            index,
+            &Request {
+                query,
+                stages,
+                bm25,
+                depth,
+                accept,
+            },
+        )?;
+        let ranked = if stages.is_keyword() {
+            candidates
+                .best
+                .iter()
+                .map(|candidate| Ranked {
+                    doc: candidate.doc,
+                    score: candidate.score,
+                    signals: None,
+                })
+                .collect()
+        } else {
+            rerank::rerank(
+                index,
+                query,
+                &candidates,
+                reranked,
+                bm25,
+                &self.weights(options),
+            )?
         };
         Ok((ranked, candidates.total))
     }
 
     /// Reads the stored documents and says why each matched.
-    pub(crate) fn present<'a>(&mut self, query: &Query, page: impl Iterator<Item = &'a Ranked>, options: &Options) -> Result<Vec<Hit>> {
+    pub(crate) fn present<'a>(
+        &mut self,
+        query: &Query,
+        page: impl Iterator<Item = &'a Ranked>,
+        options: &Options,
+    ) -> Result<Vec<Hit>> {
         let (mut presenter, weights) = (Presenter::new(&self.index, query), self.weights(options));
         let hit = |ranked| {
-            let explanation = options.explain.then(|| explain::shares(ranked, &weights, options.stages().is_keyword()));
-            Ok(Hit { explanation, ..presenter.hit(ranked, &mut self.annotator)? })
+            let explanation = options
+                .explain
+                .then(|| explain::shares(ranked, &weights, options.stages().is_keyword()));
+            Ok(Hit {
+                explanation,
+                ..presenter.hit(ranked, &mut self.annotator)?
+            })
         };
         page.map(hit).collect()
     }
 
     fn weights(&self, options: &Options) -> Signals {
-        options.weights.at(Graded::position(self.index.mean_length()), options.stages())
+        options
+            .weights
+            .at(Graded::position(self.index.mean_length()), options.stages())
     }
 }

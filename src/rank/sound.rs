@@ -13,8 +13,13 @@ const GRAM_WEIGHT: f32 = 0.5;
 /// Each document's score, in document order. Nearly all have one, so it never makes a hit by itself.
 pub fn scores(index: &Index, query: &Query, bm25: Bm25) -> index::Result<Vec<(DocId, f32)>> {
     let mut grams = BTreeMap::<_, f32>::new();
-    for term in query.terms.iter().filter(|term| term.script == Script::Tamil) {
-        text::sound_grams(&term.normal).for_each(|gram| *grams.entry(gram).or_default() += term.weight);
+    for term in query
+        .terms
+        .iter()
+        .filter(|term| term.script == Script::Tamil)
+    {
+        text::sound_grams(&term.normal)
+            .for_each(|gram| *grams.entry(gram).or_default() += term.weight);
     }
     if grams.is_empty() {
         return Ok(Vec::new());
@@ -25,8 +30,12 @@ pub fn scores(index: &Index, query: &Query, bm25: Bm25) -> index::Result<Vec<(Do
         index.read_postings(Term::Gram(gram), &mut postings)?;
         let worth = GRAM_WEIGHT * weight * bm25.idf(postings.len());
         for &Posting { doc, frequency } in &postings {
-            scores[doc as usize] += worth * bm25.saturation(frequency, index.lengths()[doc as usize]);
+            scores[doc as usize] +=
+                worth * bm25.saturation(frequency, index.lengths()[doc as usize]);
         }
     }
-    Ok((0..).zip(scores).filter(|&(_, score)| score > 0.0).collect())
+    Ok((0..)
+        .zip(scores)
+        .filter(|&(_, score)| score > 0.0)
+        .collect())
 }

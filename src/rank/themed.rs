@@ -9,13 +9,23 @@ const THEMES_SHOWN: usize = 8;
 
 /// The numbers of the themes that a document belongs to.
 fn themes_of(index: &Index, doc: DocId) -> impl Iterator<Item = usize> {
-    let wording: Vec<_> = index.record(doc).words().take(super::rerank::PROFILED_WORDS).collect();
+    let wording: Vec<_> = index
+        .record(doc)
+        .words()
+        .take(super::rerank::PROFILED_WORDS)
+        .collect();
     let mut distinct = wording.clone();
     distinct.sort_unstable();
     distinct.dedup();
-    let shares = index.clouds().document_shares(distinct.into_iter(), &wording);
+    let shares = index
+        .clouds()
+        .document_shares(distinct.into_iter(), &wording);
     let least = NEARLY_STRONGEST * shares.iter().copied().fold(f32::MIN_POSITIVE, f32::max);
-    shares.into_iter().enumerate().filter(move |&(_, share)| share >= least).map(|(theme, _)| theme)
+    shares
+        .into_iter()
+        .enumerate()
+        .filter(move |&(_, share)| share >= least)
+        .map(|(theme, _)| theme)
 }
 
 pub fn belongs(index: &Index, doc: DocId, theme: usize) -> bool {
@@ -26,8 +36,17 @@ pub fn belongs(index: &Index, doc: DocId, theme: usize) -> bool {
 pub fn summary(index: &Index, docs: impl ExactSizeIterator<Item = DocId>) -> Vec<ThemeShare> {
     let (clouds, total) = (index.clouds().all(), docs.len());
     let mut counts: Vec<_> = clouds.iter().map(|cloud| (0, &cloud.name)).collect();
-    docs.flat_map(|doc| themes_of(index, doc)).for_each(|theme| counts[theme].0 += 1);
+    docs.flat_map(|doc| themes_of(index, doc))
+        .for_each(|theme| counts[theme].0 += 1);
     counts.sort_by_key(|&(count, _)| std::cmp::Reverse(count));
-    let present = counts.into_iter().take(THEMES_SHOWN).filter(|&(count, _)| count > 0);
-    present.map(|(count, name)| ThemeShare { name: name.clone(), share: count as f32 / total as f32 }).collect()
+    let present = counts
+        .into_iter()
+        .take(THEMES_SHOWN)
+        .filter(|&(count, _)| count > 0);
+    present
+        .map(|(count, name)| ThemeShare {
+            name: name.clone(),
+            share: count as f32 / total as f32,
+        })
+        .collect()
 }

@@ -169,7 +169,10 @@ impl From<Vec<f32>> for Graded {
     fn from(numbers: Vec<f32>) -> Self {
         match numbers[..] {
             [short @ long] | [short, long] => Self { short, long },
-            _ => Self { short: f32::NAN, long: f32::NAN },
+            _ => Self {
+                short: f32::NAN,
+                long: f32::NAN,
+            },
         }
     }
 }
@@ -192,7 +195,17 @@ pub struct Weights {
 
 impl Default for Weights {
     fn default() -> Self {
-        Self { k1: Graded { short: 1.2, long: 1.2 }, b: Graded { short: 0.75, long: 0.75 }, signals: Signal::DEFAULTS }
+        Self {
+            k1: Graded {
+                short: 1.2,
+                long: 1.2,
+            },
+            b: Graded {
+                short: 0.75,
+                long: 0.75,
+            },
+            signals: Signal::DEFAULTS,
+        }
     }
 }
 
@@ -214,7 +227,8 @@ impl Weights {
     /// Reads a JSON object of `k1`, `b` and signal names. Each value is a number, or a pair for short
     /// and long documents. What is left out keeps its default.
     pub fn from_json(json: &str) -> Result<Self> {
-        let values: BTreeMap<String, serde_json::Value> = serde_json::from_str(json).map_err(|error| Error::Weights(error.to_string()))?;
+        let values: BTreeMap<String, serde_json::Value> =
+            serde_json::from_str(json).map_err(|error| Error::Weights(error.to_string()))?;
         let mut weights = Self::default();
         for (name, value) in values {
             let (slot, most) = match &*name.to_lowercase() {
@@ -222,33 +236,65 @@ impl Weights {
                 "b" => (&mut weights.b, 1.0),
                 name => (&mut weights[Self::signal_named(name)?], 1000.0),
             };
-            let numbers = if value.is_array() { value } else { vec![value].into() };
-            let is_valid = |graded: &Graded| [graded.short, graded.long].iter().all(|number| (0.0..=most).contains(number));
-            *slot = serde_json::from_value(numbers).ok().filter(is_valid).ok_or_else(|| {
-                Error::Weights(format!("{name} must be a number from 0 to {most}, or a pair of them"))
-            })?;
+            let numbers = if value.is_array() {
+                value
+            } else {
+                vec![value].into()
+            };
+            let is_valid = |graded: &Graded| {
+                [graded.short, graded.long]
+                    .iter()
+                    .all(|number| (0.0..=most).contains(number))
+            };
+            *slot = serde_json::from_value(numbers)
+                .ok()
+                .filter(is_valid)
+                .ok_or_else(|| {
+                    Error::Weights(format!(
+                        "{name} must be a number from 0 to {most}, or a pair of them"
+                    ))
+                })?;
         }
         Ok(weights)
     }
 
     fn signal_named(name: &str) -> Result<Signal> {
-        Signal::ALL.iter().copied().find(|signal| signal.name() == name).ok_or_else(|| {
-            let known: Vec<_> = Signal::ALL.iter().map(|signal| signal.name()).collect();
-            Error::Weights(format!("no weight is called {name:?}; there are k1, b, {}", known.join(", ")))
-        })
+        Signal::ALL
+            .iter()
+            .copied()
+            .find(|signal| signal.name() == name)
+            .ok_or_else(|| {
+                let known: Vec<_> = Signal::ALL.iter().map(|signal| signal.name()).collect();
+                Error::Weights(format!(
+                    "no weight is called {name:?}; there are k1, b, {}",
+                    known.join(", ")
+                ))
+            })
     }
 
     /// The JSON that [`from_json`](Self::from_json) reads, one value a line.
     pub fn to_json(&self) -> String {
-        let signals = Signal::ALL.iter().map(|&signal| (signal.name(), self[signal]));
-        let values = [("k1".into(), self.k1), ("b".into(), self.b)].into_iter().chain(signals);
-        let lines: Vec<_> = values.map(|(name, Graded { short, long })| format!("  \"{name}\": [{short:.3}, {long:.3}]")).collect();
+        let signals = Signal::ALL
+            .iter()
+            .map(|&signal| (signal.name(), self[signal]));
+        let values = [("k1".into(), self.k1), ("b".into(), self.b)]
+            .into_iter()
+            .chain(signals);
+        let lines: Vec<_> = values
+            .map(|(name, Graded { short, long })| format!("  \"{name}\": [{short:.3}, {long:.3}]"))
+            .collect();
         format!("{{\n{}\n}}\n", lines.join(",\n"))
     }
 
     /// The weights for a collection at this [`Graded::position`]; 0 where a stage is off.
     pub(crate) fn at(&self, position: f32, stages: Stages) -> Signals {
         let is_on = |signal: usize| Signal::STAGES[signal].is_none_or(|stage| stages.has(stage));
-        Signals(std::array::from_fn(|signal| if is_on(signal) { self.signals[signal].at(position) } else { 0.0 }))
+        Signals(std::array::from_fn(|signal| {
+            if is_on(signal) {
+                self.signals[signal].at(position)
+            } else {
+                0.0
+            }
+        }))
     }
 }

@@ -47,12 +47,20 @@ impl Model {
                 directions.extend(vector::quantise(topic).map(i8::cast_unsigned));
             }
         }
-        Self { words, directions, themes, rare_idf: idf(documents, 1), rows: Default::default() }
+        Self {
+            words,
+            directions,
+            themes,
+            rare_idf: idf(documents, 1),
+            rows: Default::default(),
+        }
     }
 }
 
 fn idf(documents: usize, holding: u32) -> f32 {
-    ((documents as f32 + 1.0) / (holding as f32 + 0.5)).ln().max(0.1)
+    ((documents as f32 + 1.0) / (holding as f32 + 0.5))
+        .ln()
+        .max(0.1)
 }
 
 /// The content words of the sampled documents, in the annotator's numbers.
@@ -66,28 +74,44 @@ struct Sample {
 
 impl Sample {
     fn read<'a>(texts: impl Iterator<Item = &'a str>, mut annotator: Annotator) -> Self {
-        let (mut bags, mut forms, mut stems, mut annotation) = (Vec::new(), Vec::new(), Vec::new(), Annotation::default());
+        let (mut bags, mut forms, mut stems, mut annotation) =
+            (Vec::new(), Vec::new(), Vec::new(), Annotation::default());
         for text in texts {
             annotator.tokenize(&[text], &mut annotation);
             forms.resize(annotator.form_count(), (0, 0));
             stems.clear();
-            let content = annotation.words.iter().filter(|word| !word.stop && word.script != Script::Number);
+            let content = annotation
+                .words
+                .iter()
+                .filter(|word| !word.stop && word.script != Script::Number);
             for word in content.take(MAX_SAMPLED_WORDS_EACH) {
                 let (stem, count) = &mut forms[word.form.0 as usize];
                 (*stem, *count) = (word.stem.0, *count + 1);
                 stems.push(word.stem.0);
             }
             stems.sort_unstable();
-            bags.push(stems.chunk_by(u32::eq).map(|run| (run[0], run.len() as u32)).collect());
+            bags.push(
+                stems
+                    .chunk_by(u32::eq)
+                    .map(|run| (run[0], run.len() as u32))
+                    .collect(),
+            );
         }
-        Self { annotator, bags, forms }
+        Self {
+            annotator,
+            bags,
+            forms,
+        }
     }
 
     /// The vocabulary, and the documents as rows of log tf · idf at length 1.
     fn weigh(self) -> (Vec<Word>, Sparse) {
         let stems = self.forms.len();
         let (mut holding, mut commonest) = (vec![0u32; stems], vec![(0, 0); stems]);
-        self.bags.iter().flatten().for_each(|&(stem, _)| holding[stem as usize] += 1);
+        self.bags
+            .iter()
+            .flatten()
+            .for_each(|&(stem, _)| holding[stem as usize] += 1);
         for (form, &(stem, count)) in (0..).zip(&self.forms) {
             commonest[stem as usize] = commonest[stem as usize].max((count, form));
         }
@@ -111,7 +135,11 @@ impl Sample {
                 let row = rows[stem as usize]?;
                 Some((row, (1.0 + (count as f32).ln()) * words[row as usize].idf))
             });
-            let norm = cells.clone().map(|(_, value)| value * value).sum::<f32>().sqrt();
+            let norm = cells
+                .clone()
+                .map(|(_, value)| value * value)
+                .sum::<f32>()
+                .sqrt();
             matrix.push_row(cells.map(|(row, value)| (row, value / norm)));
         }
         (words, matrix)
@@ -121,9 +149,14 @@ impl Sample {
 /// Latent semantic analysis by subspace iteration. Only angles are used, so the axes need no sorting.
 fn topic_vectors(matrix: &Sparse) -> Vec<[f32; TOPIC_DIMENSIONS]> {
     let mut random = fastrand::Rng::with_seed(1);
-    let mut words: Vec<_> = (0..matrix.columns).map(|_| std::array::from_fn(|_| random.f32() - 0.5)).collect();
+    let mut words: Vec<_> = (0..matrix.columns)
+        .map(|_| std::array::from_fn(|_| random.f32() - 0.5))
+        .collect();
     for _ in 0..knob!("LSA_ITER", 3.0) as usize {
-        words = vector::orthonormalise(&vector::transposed_product(matrix, &vector::product(matrix, &words)));
+        words = vector::orthonormalise(&vector::transposed_product(
+            matrix,
+            &vector::product(matrix, &words),
+        ));
     }
     words
 }
@@ -133,7 +166,15 @@ fn clouds(matrix: &Sparse) -> Vec<Vec<(u32, f32)>> {
     type Factors = Vec<[f32; MAX_THEMES]>;
     let themes = MAX_THEMES.min(matrix.rows().len() / DOCUMENTS_PER_THEME);
     let mut random = fastrand::Rng::with_seed(1);
-    let start = |_| std::array::from_fn(|theme| if theme < themes { random.f32().powi(4) + 0.01 } else { 0.0 });
+    let start = |_| {
+        std::array::from_fn(|theme| {
+            if theme < themes {
+                random.f32().powi(4) + 0.01
+            } else {
+                0.0
+            }
+        })
+    };
     let mut words: Factors = (0..matrix.columns).map(start).collect();
     let mut documents = vector::product(matrix, &words);
     let update = |factors: &mut Factors, wanted: Factors, others: &Factors| {
@@ -145,19 +186,33 @@ fn clouds(matrix: &Sparse) -> Vec<Vec<(u32, f32)>> {
         }
     };
     for _ in 0..knob!("NMF_ITER", 25.0) as usize {
-        update(&mut words, vector::transposed_product(matrix, &documents), &documents);
+        update(
+            &mut words,
+            vector::transposed_product(matrix, &documents),
+            &documents,
+        );
         update(&mut documents, vector::product(matrix, &words), &words);
     }
-    let mut clouds: Vec<_> = (0..themes).map(|theme| {
-        let mut terms: Vec<(u32, f32)> = (0..).zip(words.iter().map(|word| word[theme])).collect();
-        terms.sort_by(|a, b| b.1.total_cmp(&a.1));
-        terms.truncate(MAX_CLOUD_TERMS);
-        let mass = terms.iter().map(|term| term.1).sum::<f32>() * documents.iter().map(|document| document[theme]).sum::<f32>();
-        let heaviest = terms.first().map_or(1.0, |term| term.1);
-        terms.iter_mut().for_each(|(_, weight)| *weight = (*weight / heaviest * 1000.0).round() / 1000.0);
-        terms.retain(|&(_, weight)| weight >= LEAST_CLOUD_WEIGHT);
-        (mass, terms)
-    }).filter(|(_, terms)| !terms.is_empty()).collect();
+    let mut clouds: Vec<_> = (0..themes)
+        .map(|theme| {
+            let mut terms: Vec<(u32, f32)> =
+                (0..).zip(words.iter().map(|word| word[theme])).collect();
+            terms.sort_by(|a, b| b.1.total_cmp(&a.1));
+            terms.truncate(MAX_CLOUD_TERMS);
+            let mass = terms.iter().map(|term| term.1).sum::<f32>()
+                * documents
+                    .iter()
+                    .map(|document| document[theme])
+                    .sum::<f32>();
+            let heaviest = terms.first().map_or(1.0, |term| term.1);
+            terms
+                .iter_mut()
+                .for_each(|(_, weight)| *weight = (*weight / heaviest * 1000.0).round() / 1000.0);
+            terms.retain(|&(_, weight)| weight >= LEAST_CLOUD_WEIGHT);
+            (mass, terms)
+        })
+        .filter(|(_, terms)| !terms.is_empty())
+        .collect();
     clouds.sort_by(|a, b| b.0.total_cmp(&a.0));
     clouds.into_iter().map(|(_, terms)| terms).collect()
 }

@@ -17,7 +17,9 @@ pub enum Error {
     #[error(transparent)]
     Table(#[from] crate::source::Error),
     /// A row is not a theme, a term and a weight.
-    #[error("{file}:{line}: {cause}; each row is a theme, a term, and a weight above 0 and up to 1")]
+    #[error(
+        "{file}:{line}: {cause}; each row is a theme, a term, and a weight above 0 and up to 1"
+    )]
     Row {
         /// The file's name.
         file: String,
@@ -33,7 +35,9 @@ pub enum Error {
 
 macro_rules! knob {
     ($name:literal, $default:expr) => {{
-        static KNOB: std::sync::LazyLock<f32> = std::sync::LazyLock::new(|| std::env::var($name).map_or($default, |v| v.parse().unwrap()));
+        static KNOB: std::sync::LazyLock<f32> = std::sync::LazyLock::new(|| {
+            std::env::var($name).map_or($default, |v| v.parse().unwrap())
+        });
         *KNOB
     }};
 }

@@ -55,28 +55,65 @@ impl Model {
 
     #[inline]
     pub fn usage(&self, key: StemKey) -> Usage<'_> {
-        let Some(&row) = self.rows.get(&key) else { return Usage { idf: self.rare_idf, topic: None } };
+        let Some(&row) = self.rows.get(&key) else {
+            return Usage {
+                idf: self.rare_idf,
+                topic: None,
+            };
+        };
         let word = &self.words[row as usize];
-        Usage { idf: word.idf, topic: self.directions().get(row as usize).map(|direction| (direction, word.length)) }
+        Usage {
+            idf: word.idf,
+            topic: self
+                .directions()
+                .get(row as usize)
+                .map(|direction| (direction, word.length)),
+        }
     }
 
     /// The words that the collection uses most like this one, with their cosines, nearest first.
-    pub fn neighbours(&self, key: StemKey, least: f32, limit: usize) -> impl Iterator<Item = (&str, f32)> {
-        let near = self.usage(key).topic.map(|(direction, _)| vector::nearest(self.directions(), direction, least, limit + 1));
-        let words = near.into_iter().flatten().map(|(row, cosine)| (&self.words[row as usize], cosine));
-        words.filter(move |(word, _)| word.key != key).map(|(word, cosine)| (word.spelling.as_str(), cosine))
+    pub fn neighbours(
+        &self,
+        key: StemKey,
+        least: f32,
+        limit: usize,
+    ) -> impl Iterator<Item = (&str, f32)> {
+        let near = self
+            .usage(key)
+            .topic
+            .map(|(direction, _)| vector::nearest(self.directions(), direction, least, limit + 1));
+        let words = near
+            .into_iter()
+            .flatten()
+            .map(|(row, cosine)| (&self.words[row as usize], cosine));
+        words
+            .filter(move |(word, _)| word.key != key)
+            .map(|(word, cosine)| (word.spelling.as_str(), cosine))
     }
 
     pub fn clouds(&self) -> Clouds {
         let term = |&(row, weight): &(u32, f32)| {
             let word = self.words.get(row as usize)?;
-            Some(CloudTerm { term: word.spelling.clone(), weight, keys: [word.key].into_iter().collect() })
+            Some(CloudTerm {
+                term: word.spelling.clone(),
+                weight,
+                keys: [word.key].into_iter().collect(),
+            })
         };
         let mut clouds = Vec::<Cloud>::new();
         for theme in &self.themes {
             let terms: Vec<_> = theme.iter().filter_map(term).collect();
-            let name = |words| terms.iter().take(words).map(|term| term.term.as_str()).collect::<Vec<_>>().join(" ");
-            let unique = (3..=terms.len().max(3)).map(name).find(|name| clouds.iter().all(|cloud| cloud.name != *name));
+            let name = |words| {
+                terms
+                    .iter()
+                    .take(words)
+                    .map(|term| term.term.as_str())
+                    .collect::<Vec<_>>()
+                    .join(" ")
+            };
+            let unique = (3..=terms.len().max(3))
+                .map(name)
+                .find(|name| clouds.iter().all(|cloud| cloud.name != *name));
             clouds.extend(unique.map(|name| Cloud { name, terms }));
         }
         Clouds::new(clouds)
