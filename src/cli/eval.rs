@@ -8,13 +8,13 @@ use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
-use porul::eval::{self, Evaluation, Grades, Judgments, Measures, Report, Run};
-use porul::source::{self, Event, Topic};
+use porul::eval::{self, Evaluation, Grades, Judgments, Measures, Run};
+use porul::source::{self, Event};
 
 use super::{Outcome, Usage};
 pub(super) use output::Results;
 
-/// Score runs against relevance judgments, or compare them
+/// Scores runs against relevance judgments, or compares them
 ///
 /// With one run, the flags and the output are trec_eval's. With several, each is tested against
 /// the first. A judged query that has no hits scores zero.
@@ -29,8 +29,6 @@ pub struct Args {
     /// Runs in TREC's format; `-` is standard input
     #[arg(required = true, value_name = "RUN")]
     runs: Vec<PathBuf>,
-    #[command(flatten)]
-    scoring: ScoringArgs,
     /// Average over all judged queries, as trec_eval's -c does; Porul always does
     #[arg(short = 'c', long, alias = "complete_rel_info_wanted")]
     complete: bool,
@@ -43,10 +41,13 @@ pub struct Args {
     /// Show the titles of these documents in the report; repeatable
     #[arg(long, value_name = "INPUT", requires = "report")]
     documents: Vec<PathBuf>,
+    #[command(flatten)]
+    scoring: ScoringArgs,
 }
 
 /// The flags that `eval` and `experiment` share.
 #[derive(clap::Args)]
+#[command(next_help_heading = "Scoring")]
 pub(super) struct ScoringArgs {
     /// A measure as trec_eval or ir_measures names it: map, P.5,10, nDCG@10, AP(rel=2); repeatable
     #[arg(short, long = "measure", value_name = "NAME")]
@@ -118,13 +119,14 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
             .iter()
             .map(|path| source::read_queries(path, &options));
         let topics = topics.collect::<Result<Vec<_>, _>>()?.concat();
-        write_report(
-            path,
-            &results,
-            &topics,
-            source::read(&args.documents, &options)?,
-            warnings,
-        )?;
+        let mut report = results.report(&topics, warnings);
+        for event in source::read(&args.documents, &options)? {
+            // A document that cannot be read is shown by its id.
+            if let Event::Record(record) = event {
+                report.add_document(&record.document);
+            }
+        }
+        write_file(path, |file| report.write(file))?;
     }
 
     let mut out = BufWriter::new(io::stdout().lock());
@@ -227,25 +229,6 @@ pub(super) fn warn(warnings: &[String]) {
     for warning in warnings {
         anstream::eprintln!("warning: {warning}");
     }
-}
-
-pub(super) fn write_report(
-    path: &Path,
-    results: &Results,
-    topics: &[Topic],
-    documents: source::Reader,
-    notes: Vec<String>,
-) -> anyhow::Result<()> {
-    let mut report = Report::new(results.evaluation, &results.table);
-    topics.iter().for_each(|topic| report.add_query(topic));
-    notes.into_iter().for_each(|note| report.add_note(note));
-    for event in documents {
-        // A document that cannot be read is shown by its id.
-        if let Event::Record(record) = event {
-            report.add_document(&record.document);
-        }
-    }
-    write_file(path, |file| report.write(file))
 }
 
 pub(super) fn write_file(

@@ -1,9 +1,9 @@
 //! `porul index`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use indicatif::{ProgressBar, ProgressStyle};
-use porul::index::Writer;
+use porul::index::{Settings, Writer};
 use porul::source::{self, Event, Options};
 
 use super::Outcome;
@@ -32,12 +32,30 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<Outcome> {
+    let (options, settings) = (args.source.options(), args.analysis.settings());
+    build(
+        &args.inputs,
+        options,
+        &args.index.path,
+        &settings,
+        args.strict,
+    )
+}
+
+/// Adds the inputs to the index at `path`, with progress and problems on standard error.
+pub(super) fn build(
+    inputs: &[PathBuf],
+    options: Options,
+    path: &Path,
+    settings: &Settings,
+    strict: bool,
+) -> anyhow::Result<Outcome> {
     let options = Options {
-        exclude: Some(args.index.path.clone()),
-        ..args.source.options()
+        exclude: Some(path.into()),
+        ..options
     };
-    let reader = source::read(&args.inputs, &options)?;
-    let mut writer = Writer::open(&args.index.path, &args.analysis.settings())?;
+    let reader = source::read(inputs, &options)?;
+    let mut writer = Writer::open(path, settings)?;
     let progress = reader.progress();
     let bar = ProgressBar::new(progress.total_bytes()).with_style(ProgressStyle::with_template(
         "{wide_bar} {percent:>3}% {eta}",
@@ -73,7 +91,7 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
         ));
     }
     anyhow::ensure!(
-        !args.strict || failed == 0,
+        !strict || failed == 0,
         "{failed} left out; with --strict the index is unchanged"
     );
     let summary = writer.commit()?;

@@ -3,11 +3,14 @@
 //! Each check fails where a score would be meaningless, and otherwise returns its warnings.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
 
 use foldhash::HashSet;
 
-use super::id::quote;
+use super::id::{display, escape, quote};
 use super::{Error, Judgments, Result, Run};
+use crate::index::Index;
+use crate::source::Topic;
 
 type Ids<'a> = BTreeSet<&'a str>;
 
@@ -33,12 +36,46 @@ pub fn check_run(judgments: &Judgments, run: &Run) -> Result<Vec<String>> {
     Ok(queries.into_iter().chain(documents).collect())
 }
 
-/// Checks the ids of the queries that `name`, a run or a file of topics, has.
-pub(super) fn check_queries(
+/// Checks that the file at `path`, which held these topics, has the judged queries.
+pub fn check_topics(
     judgments: &Judgments,
-    name: &str,
-    queries: &Ids,
+    path: &Path,
+    topics: &[Topic],
 ) -> Result<Option<String>> {
+    let ids: Vec<_> = topics.iter().map(|topic| escape(&topic.id)).collect();
+    check_queries(
+        judgments,
+        &display(&path.to_string_lossy()),
+        &ids.iter().map(|id| &**id).collect(),
+    )
+}
+
+/// Checks that an index holds the judged documents.
+pub fn check_documents(judgments: &Judgments, index: &Index) -> Result<Option<String>> {
+    let judged: Ids = judgments.documents().collect();
+    let ids = || index.docs().map(|doc| escape(index.id(doc)));
+    if ids().filter(|id| judged.contains(&**id)).count() == judged.len() {
+        return Ok(None);
+    }
+    let ids: Vec<_> = ids().collect();
+    let gap = Gap::new(&judged, &ids.iter().map(|id| &**id).collect());
+    let (missing, all) = (gap.judged_only.len(), judged.len());
+    let message = format!(
+        "the collection lacks {missing} of the {all} judged documents: {}. {}\
+         Check that all its files were given, and that --id-field names the field with the ids",
+        gap.examples("the collection"),
+        gap.spelling().unwrap_or_default(),
+    );
+    if missing == all {
+        return Err(Error::Mismatch(format!(
+            "document ids do not line up: {message}"
+        )));
+    }
+    Ok(Some(message))
+}
+
+/// Checks the ids of the queries that `name`, a run or a file of topics, has.
+fn check_queries(judgments: &Judgments, name: &str, queries: &Ids) -> Result<Option<String>> {
     let judged: Ids = judgments.queries().collect();
     let gap = Gap::new(&judged, queries);
     let (missing, all) = (gap.judged_only.len(), judged.len());

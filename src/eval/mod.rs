@@ -15,6 +15,7 @@
 
 mod alignment;
 mod evaluation;
+mod experiment;
 mod fit;
 mod formula;
 mod id;
@@ -25,17 +26,20 @@ mod plot;
 mod report;
 mod run;
 mod significance;
+mod test_set;
 mod tune;
 
 use std::path::Path;
 
-pub use alignment::check_run;
+pub use alignment::{check_documents, check_run, check_topics};
 pub use evaluation::{Evaluation, Options, Score, Scores};
+pub use experiment::System;
 pub use judgments::{Grades, Judgments};
 pub use measure::{Measure, Measures};
 pub use report::Report;
 pub use run::{Run, write_ranking};
 pub use significance::PairedTest;
+pub use test_set::Part;
 pub use tune::{Collection, Tuned, TunedScores, tune};
 
 use crate::source;
@@ -52,6 +56,14 @@ pub enum Error {
     /// The files do not use the same ids, so any score would be meaningless.
     #[error("{0}")]
     Mismatch(String),
+    /// A query of an experiment could not be answered.
+    #[error("query {}", id::quote(query))]
+    Search {
+        /// Its id.
+        query: String,
+        /// Why not.
+        source: crate::rank::Error,
+    },
 }
 
 type Result<T, E = Error> = std::result::Result<T, E>;

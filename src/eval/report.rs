@@ -107,6 +107,11 @@ impl<'a> Report<'a> {
             .insert(escape(&topic.id).into_owned(), topic.text.clone());
     }
 
+    /// Whether the document with this id is on the page.
+    pub fn shows(&self, document: &str) -> bool {
+        self.titles.contains_key(&*escape(document))
+    }
+
     /// Offers a document, whose title or first words are kept if it is on the page.
     pub fn add_document(&mut self, document: &Document) {
         if let Some(title) = self.titles.get_mut(&*escape(&document.id)) {

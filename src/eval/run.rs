@@ -83,6 +83,29 @@ impl Run {
         })
     }
 
+    pub(super) fn of<'a>(name: &str, rankings: impl Iterator<Item = (&'a str, Ranking)>) -> Self {
+        let rankings = rankings.map(|(query, ranking)| (escape(query).into_owned(), ranking));
+        Self {
+            name: name.into(),
+            tag: name.into(),
+            rankings: rankings.collect(),
+        }
+    }
+
+    /// Writes the run, with its scores at the single precision in which Porul ranks.
+    pub fn write(&self, out: &mut impl Write) -> io::Result<()> {
+        let mut rankings: Vec<_> = self.rankings.iter().collect();
+        rankings.sort_by_key(|&(query, _)| (query.len(), query));
+        rankings
+            .into_iter()
+            .try_for_each(|(query, Ranking { ids, hits })| {
+                let hits = hits
+                    .iter()
+                    .map(|hit| (&ids[hit.id.clone()], hit.score as f32));
+                write_ranking(out, query, hits, &self.tag)
+            })
+    }
+
     /// The queries that have hits, in no order.
     pub(super) fn queries(&self) -> impl Iterator<Item = &str> {
         self.rankings.keys().map(String::as_str)
@@ -119,15 +142,14 @@ fn parse(line: &str) -> Result<(&str, &str, f64, &str), String> {
         return Err("more than six columns; write a space in an id as `␣`".into());
     }
     match score.parse::<f64>() {
-        // Adding zero turns -0 into 0, with which it must tie.
-        Ok(score) if !score.is_nan() => Ok((query, document, score + 0.0, tag)),
+        Ok(score) if !score.is_nan() => Ok((query, document, score, tag)),
         _ => Err(format!("the score {} is not a number", quote(score))),
     }
 }
 
 /// One query's hits. Their ids share one string, since a run can have millions.
 #[derive(Default)]
-struct Ranking {
+pub(super) struct Ranking {
     ids: String,
     hits: Vec<Hit>,
 }
@@ -139,8 +161,17 @@ struct Hit {
 }
 
 impl Ranking {
+    /// Orders hits as if they had been written to a file and read again.
+    pub fn of<'a>(hits: impl Iterator<Item = (&'a str, f32)>) -> Self {
+        let mut ranking = Self::default();
+        hits.for_each(|(document, score)| ranking.push(&escape(document), score.into(), 0));
+        ranking.sort();
+        ranking
+    }
+
     fn push(&mut self, document: &str, score: f64, line: u64) {
-        let start = self.ids.len();
+        // Adding zero turns -0 into 0, with which it must tie.
+        let (start, score) = (self.ids.len(), score + 0.0);
         self.ids.push_str(document);
         self.hits.push(Hit {
             id: start..self.ids.len(),

@@ -1,9 +1,10 @@
-//! Scores as trec_eval's lines, a table, JSON or CSV.
+//! Scores as trec_eval's lines, a table, JSON, CSV or a report.
 
 use std::io::{self, Write};
 
 use comfy_table::{CellAlignment, Table, presets};
-use porul::eval::{Evaluation, PairedTest, Score, Scores};
+use porul::eval::{Evaluation, PairedTest, Report, Score, Scores};
+use porul::source::Topic;
 use serde_json::{Map, Value, json};
 
 /// What `eval` and `experiment` print.
@@ -94,22 +95,22 @@ impl Results<'_> {
                 row
             })
         });
-        let header = ["measure", "run", "value", "difference"]
-            .into_iter()
-            .chain(PairedTest::HEADINGS);
-        writeln!(
-            out,
-            "{}\n",
-            columns(header.map(String::from).collect(), rows)
-        )?;
-        let (queries, baseline) = (
-            self.evaluation.queries().len(),
-            &self.evaluation.runs[0].name,
-        );
-        writeln!(
-            out,
-            "Over {queries} queries; * differs from {baseline} at p < 0.05 in both tests (Holm-corrected)."
-        )
+        let mut header = vec!["measure", "run", "value"];
+        let mut footer = format!("Judged queries: {}.", self.evaluation.queries().len());
+        if let [baseline, _, ..] = self.evaluation.runs {
+            header.extend(["difference"].into_iter().chain(PairedTest::HEADINGS));
+            let name = &baseline.name;
+            footer += &format!(" * differs from {name} at p < 0.05 in both tests, Holm-corrected.");
+        }
+        let header = header.into_iter().map(String::from).collect();
+        writeln!(out, "{}\n\n{footer}", columns(header, rows))
+    }
+
+    pub fn report(&self, topics: &[Topic], notes: Vec<String>) -> Report<'_> {
+        let mut report = Report::new(self.evaluation, &self.table);
+        topics.iter().for_each(|topic| report.add_query(topic));
+        notes.into_iter().for_each(|note| report.add_note(note));
+        report
     }
 
     pub fn json(&self) -> Value {
