@@ -365,7 +365,7 @@ fn folders_are_walked_in_order_past_what_is_no_document() {
     #[cfg(unix)]
     std::os::unix::fs::symlink("..", sandbox.path("a/loop")).unwrap();
     let options = Options {
-        exclude: Some(sandbox.path("index")),
+        exclude: vec![sandbox.path("index")],
         ..Options::default()
     };
     let reading = read_path(sandbox.path("."), &options);

@@ -1,8 +1,11 @@
 //! Arguments and presentation. Each command has one file, with its `Args` and its `run`.
 
 mod annotate;
+mod check;
+mod delete;
 mod eval;
 mod experiment;
+mod export;
 mod flags;
 mod hits;
 mod index;
@@ -10,6 +13,7 @@ mod info;
 mod input;
 mod lookup;
 mod ontology;
+mod rebuild;
 mod run;
 mod search;
 mod serve;
@@ -43,6 +47,10 @@ enum Command {
     Lookup(lookup::Args),
     Ontology(ontology::Args),
     Info(info::Args),
+    Delete(delete::Args),
+    Export(export::Args),
+    Check(check::Args),
+    Rebuild(rebuild::Args),
     Serve(serve::Args),
 }
 
@@ -66,6 +74,10 @@ pub fn main() -> ExitCode {
         Command::Themes(args) => themes::run(args),
         Command::Run(args) => run::run(args),
         Command::Info(args) => info::run(args),
+        Command::Delete(args) => delete::run(args),
+        Command::Export(args) => export::run(args),
+        Command::Check(args) => check::run(args),
+        Command::Rebuild(args) => rebuild::run(args),
         Command::Similar(args) => similar::run(args),
         Command::Eval(args) => eval::run(args),
         Command::Experiment(args) => experiment::run(*args),

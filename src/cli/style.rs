@@ -28,6 +28,13 @@ pub fn plain(text: &str) -> String {
     line
 }
 
+/// Writes one line to standard error. The work goes on if no one reads it.
+pub fn say(message: impl std::fmt::Display) {
+    io::stderr()
+        .write_all((plain(&message.to_string()) + "\n").as_bytes())
+        .ok();
+}
+
 /// `1 document`, `2 documents`.
 pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })

@@ -2,8 +2,9 @@
 
 use std::io::{self, Write};
 
-use tantivy::directory::{OwnedBytes, TerminatingWrite, WritePtr};
+use tantivy::directory::{TerminatingWrite, WritePtr};
 
+use super::checksums::Guarded;
 use super::{Error, Result};
 
 const WORD: usize = size_of::<u64>();
@@ -37,34 +38,38 @@ impl BlobWriter {
 }
 
 pub struct Blobs {
-    data: OwnedBytes,
-    bounds: OwnedBytes,
+    file: Guarded,
+    /// Where the bounds begin.
+    bounds: usize,
+    len: usize,
 }
 
 impl Blobs {
-    pub fn open(bytes: OwnedBytes) -> Result<Self> {
-        let data_len = bytes.last_chunk().and_then(|&count| {
-            let words = usize::try_from(u64::from_le_bytes(count))
-                .ok()?
-                .checked_add(2)?;
-            bytes.len().checked_sub(words.checked_mul(WORD)?)
-        });
-        let (data, bounds) =
-            bytes.split(data_len.ok_or_else(|| Error::damaged("a file is cut short"))?);
-        Ok(Self { data, bounds })
+    /// Opens the first `end` bytes of a file.
+    pub fn open(file: Guarded, end: usize) -> Result<Self> {
+        let layout = || {
+            let len = word(&file, end.checked_sub(WORD)?)?;
+            Some((
+                end.checked_sub(len.checked_add(2)?.checked_mul(WORD)?)?,
+                len,
+            ))
+        };
+        let (bounds, len) =
+            layout().ok_or_else(|| Error::damaged(format!("{file:?} is unreadable")))?;
+        Ok(Self { file, bounds, len })
     }
 
     pub fn len(&self) -> usize {
-        self.bounds.len() / WORD - 2
+        self.len
     }
 
-    /// The string of this number; empty where the file is damaged.
+    /// The string of this number. It is empty where the file is damaged, which
+    /// [`Index::ensure_intact`](super::Index::ensure_intact) then reports.
     pub fn get(&self, number: u32) -> &[u8] {
-        let bounds = self.bounds.as_chunks::<WORD>().0;
-        let bound = |at: usize| Some(u64::from_le_bytes(*bounds.get(at)?) as usize);
+        let at = self.bounds + number as usize * WORD;
         let blob = || {
-            self.data
-                .get(bound(number as usize)?..bound(number as usize + 1)?)
+            self.file
+                .get(word(&self.file, at)?..word(&self.file, at + WORD)?)
         };
         blob().unwrap_or_default()
     }
@@ -72,4 +77,10 @@ impl Blobs {
     pub fn text(&self, number: u32) -> &str {
         str::from_utf8(self.get(number)).unwrap_or_default()
     }
+}
+
+fn word(file: &Guarded, at: usize) -> Option<usize> {
+    u64::from_le_bytes(*file.get(at..at + WORD)?.first_chunk()?)
+        .try_into()
+        .ok()
 }

@@ -36,6 +36,8 @@ pub struct Manifest {
     /// The user's own theme clouds.
     pub themes: Option<UserFile>,
     pub learned: Option<Learned>,
+    /// The attachment with the checksums of the segments; `None` before the first commit.
+    pub checksums: Option<String>,
 }
 
 /// The user's files, kept so that any later release can compile them again, and their compiled form.
@@ -83,6 +85,7 @@ impl Commit {
             translations: None,
             themes: None,
             learned: None,
+            checksums: None,
         };
         let schema = serde_json::json!(schema::schema());
         Self {
@@ -104,6 +107,7 @@ impl Commit {
             translations,
             themes,
             learned,
+            checksums,
             ..
         } = &self.manifest;
         let compiled = ontology.iter().chain(translations);
@@ -116,6 +120,7 @@ impl Commit {
             .chain(compiled.map(|compiled| &compiled.attachment));
         names
             .chain(learned.iter().map(|learned| &learned.attachment))
+            .chain(checksums)
             .map(String::as_str)
     }
 

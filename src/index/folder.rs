@@ -4,30 +4,34 @@ use std::collections::HashSet;
 use std::fs::{self, File, TryLockError};
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use bytes::Bytes;
-use tantivy::directory::error::{DeleteError, OpenReadError, OpenWriteError};
-use tantivy::directory::{
-    Directory, FileHandle, MmapDirectory, RamDirectory, WatchCallback, WatchHandle, WritePtr,
-};
+use tantivy::HasLen;
+use tantivy::directory::{Directory, FileHandle, MmapDirectory, OwnedBytes};
 use tantivy::index::SegmentComponent;
 use xxhash_rust::xxh3::xxh3_128;
 
-use super::commit::{Commit, SegmentEntry};
+use super::blobs::Blobs;
+use super::checksums::Checksums;
+use super::commit::{Commit, FORMAT, SegmentEntry};
+use super::directory::SegmentFiles;
 use super::schema::{self, Sidecar};
 use super::{Error, Result};
+use crate::source::INDEX_MARK;
 
 const COMMIT_FILE: &str = "meta.json";
 /// Also marks the folder as ours before the first commit. It is never deleted: a second writer
 /// could then lock a new file of the same name.
-const LOCK_FILE: &str = "porul.lock";
+const LOCK_FILE: &str = INDEX_MARK;
+/// Present until the first commit. It tells the litter of a killed first run from an index that
+/// has lost its commit file, whose documents must not be swept away.
+const UNBORN_FILE: &str = "porul.new";
 const TEMPORARY_FILE: &str = "porul.tmp";
 
 #[derive(Clone)]
 pub struct Folder {
     path: PathBuf,
-    disk: MmapDirectory,
+    files: SegmentFiles,
     segments: tantivy::Index,
 }
 
@@ -40,16 +44,38 @@ impl Folder {
             return Err(Error::NotAnIndex(path.into()));
         }
         let disk = MmapDirectory::open(path).map_err(tantivy::TantivyError::from)?;
-        let files = SegmentFiles {
-            disk: disk.clone(),
-            bookkeeping: RamDirectory::create(),
-        };
-        let segments = tantivy::Index::create(files, schema::schema(), Default::default())?;
+        Self::with_files(path, SegmentFiles::new(disk, Checksums::default()))
+    }
+
+    /// The same folder, in which every read of this commit's segments is verified.
+    pub fn guarded(&self, commit: &Commit) -> Result<Self> {
+        Self::with_files(
+            &self.path,
+            SegmentFiles::new(self.files.disk.clone(), self.checksums(commit)?),
+        )
+    }
+
+    fn with_files(path: &Path, files: SegmentFiles) -> Result<Self> {
+        let segments = tantivy::Index::create(files.clone(), schema::schema(), Default::default())?;
         Ok(Self {
             path: path.into(),
-            disk,
+            files,
             segments,
         })
+    }
+
+    fn checksums(&self, commit: &Commit) -> Result<Checksums> {
+        let decode = |name: &String| Checksums::decode(&self.attachment(name)?);
+        commit
+            .manifest
+            .checksums
+            .as_ref()
+            .map_or(Ok(Checksums::default()), decode)
+    }
+
+    /// Fails if any read so far met damage.
+    pub fn ensure_intact(&self) -> Result<()> {
+        self.files.checksums.ensure_intact()
     }
 
     pub fn path(&self) -> &Path {
@@ -65,7 +91,12 @@ impl Folder {
             .open(&path)
             .map_err(Error::at(&path))?;
         match file.try_lock() {
-            Ok(()) => Ok(file),
+            Ok(()) if self.last_commit()?.is_some() => Ok(file),
+            Ok(()) => {
+                let mark = self.path.join(UNBORN_FILE);
+                File::create(&mark).map_err(Error::at(mark))?;
+                Ok(file)
+            }
             Err(TryLockError::WouldBlock) => Err(Error::Busy(self.path.clone())),
             Err(TryLockError::Error(cause)) => Err(Error::File { path, cause }),
         }
@@ -75,16 +106,50 @@ impl Folder {
         let path = self.path.join(COMMIT_FILE);
         match fs::read(&path) {
             Ok(bytes) => Commit::decode(&bytes).map(Some),
-            Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
+            Err(error) if error.kind() == ErrorKind::NotFound => {
+                // In this order, the tests also hold while a first run is at work.
+                let is_lost = self.generated()?.next().is_some()
+                    && !self.path.join(UNBORN_FILE).exists()
+                    && !path.exists();
+                if is_lost {
+                    Err(Error::damaged("meta.json is missing"))
+                } else {
+                    Ok(None)
+                }
+            }
             Err(cause) => Err(Error::File { path, cause }),
         }
     }
 
-    pub fn commit(&self, commit: &Commit) -> Result<()> {
+    /// Opens something of the latest commit, without the lock.
+    pub fn with_last_commit<T>(&self, open: impl Fn(&Self, &Commit) -> Result<T>) -> Result<T> {
+        loop {
+            let commit = self
+                .last_commit()?
+                .ok_or_else(|| Error::Missing(self.path.clone()))?;
+            match open(self, &commit) {
+                // A writer committed meanwhile, and swept away files that we were about to open.
+                Err(_) if self.last_commit()?.as_ref() != Some(&commit) => {}
+                opened => return opened,
+            }
+        }
+    }
+
+    /// Adds the checksums of the commit's new files, and makes it the latest.
+    pub fn commit(&self, mut commit: Commit) -> Result<()> {
+        let names = self
+            .segment_files(&commit)
+            .iter()
+            .map(|name| name.display().to_string())
+            .collect();
+        let checksums = self
+            .checksums(&commit)?
+            .encode_next(names, |name| self.map(name))?;
+        commit.manifest.checksums = Some(self.attach(&checksums)?);
         // The new files' names must be durable before the file that refers to them.
-        self.disk.sync_directory()?;
+        self.files.disk.sync_directory()?;
         self.replace(COMMIT_FILE, commit.encode().as_bytes())?;
-        Ok(self.disk.sync_directory()?)
+        Ok(self.files.disk.sync_directory()?)
     }
 
     /// Stores bytes under the name of their hash, which is also their checksum.
@@ -95,12 +160,22 @@ impl Folder {
     }
 
     pub fn attachment(&self, name: &str) -> Result<Bytes> {
-        Ok(Bytes::from_owner(
-            self.disk
-                .open_read(name.as_ref())
-                .map_err(Error::damaged)?
-                .read_bytes()?,
-        ))
+        let bytes = self.map(name)?;
+        if attachment_name(&bytes) != name {
+            return Err(Error::damaged(format!(
+                "{name} does not match its checksum"
+            )));
+        }
+        Ok(Bytes::from_owner(bytes))
+    }
+
+    fn map(&self, name: &str) -> Result<OwnedBytes> {
+        Ok(self
+            .files
+            .disk
+            .open_read(name.as_ref())
+            .map_err(Error::unreadable)?
+            .read_bytes()?)
     }
 
     fn replace(&self, name: &str, bytes: &[u8]) -> Result<()> {
@@ -129,6 +204,45 @@ impl Folder {
         }
     }
 
+    /// A sidecar, verified in full. One that is large and read in parts should be [`Blobs`].
+    pub fn read_sidecar(&self, entry: &SegmentEntry, sidecar: Sidecar) -> Result<OwnedBytes> {
+        let file = self
+            .segment(entry)
+            .open_read(sidecar.component())
+            .map_err(Error::unreadable)?;
+        file.read_bytes().map_err(Error::damaged)
+    }
+
+    pub fn open_blobs(&self, entry: &SegmentEntry, sidecar: Sidecar) -> Result<Blobs> {
+        let segment = self.segment(entry);
+        let without_footer = segment
+            .open_read(sidecar.component())
+            .map_err(Error::unreadable)?
+            .len();
+        let file = self
+            .files
+            .guard(&segment.relative_path(sidecar.component()));
+        Blobs::open(file.map_err(Error::unreadable)?, without_footer)
+    }
+
+    /// Verifies all of a file, by our checksums and by tantivy's.
+    pub fn verify_segment_file(&self, name: &Path) -> Result<()> {
+        let file = self.files.guard(name).map_err(Error::unreadable)?;
+        file.read_bytes(0..file.len()).map_err(Error::damaged)?;
+        match self
+            .segments
+            .directory()
+            .validate_checksum(name)
+            .map_err(Error::unreadable)?
+        {
+            true => Ok(()),
+            false => Err(Error::damaged(format!(
+                "{} does not match its footer",
+                name.display()
+            ))),
+        }
+    }
+
     /// The names of a commit's segment files.
     pub fn segment_files(&self, commit: &Commit) -> Vec<PathBuf> {
         use SegmentComponent::*;
@@ -153,19 +267,32 @@ impl Folder {
 
     /// Removes the files of earlier commits and of runs that never committed. Needs the lock.
     pub fn sweep(&self) -> Result<()> {
-        let live: HashSet<_> = self
-            .last_commit()?
+        let commit = self.last_commit()?;
+        // An older format may need files that we do not know of.
+        if commit
+            .as_ref()
+            .is_some_and(|commit| commit.manifest.format != FORMAT)
+        {
+            return Ok(());
+        }
+        let live: HashSet<_> = commit
             .iter()
             .flat_map(|commit| self.files(commit))
             .collect();
-        for entry in fs::read_dir(&self.path)? {
-            let name = entry?.file_name();
-            if name.to_str().is_some_and(is_generated) && !live.contains(Path::new(&name)) {
-                // Windows refuses while a reader has the file open; a later sweep will get it.
-                fs::remove_file(self.path.join(name)).ok();
-            }
+        let litter = self.generated()?.filter(|name| !live.contains(name));
+        for name in litter.chain(commit.map(|_| UNBORN_FILE.into())) {
+            // Windows refuses while a reader has the file open; a later sweep will get it.
+            fs::remove_file(self.path.join(name)).ok();
         }
         Ok(())
+    }
+
+    fn generated(&self) -> Result<impl Iterator<Item = PathBuf>> {
+        let entries = fs::read_dir(&self.path).map_err(Error::at(&self.path))?;
+        let names = entries.flatten().map(|entry| entry.file_name());
+        Ok(names
+            .filter(|name| name.to_str().is_some_and(is_generated))
+            .map(PathBuf::from))
     }
 }
 
@@ -188,49 +315,4 @@ fn is_ours_or_empty(path: &Path) -> io::Result<bool> {
         return Ok(true);
     }
     Ok(fs::read_dir(path)?.all(|entry| entry.is_ok_and(|entry| entry.file_name() == ".gitignore")))
-}
-
-/// Gives tantivy the segment files on disk, and keeps its own commit and garbage lists in memory,
-/// where they can do no harm. Tantivy writes those, and only those, through the atomic calls.
-#[derive(Clone, Debug)]
-struct SegmentFiles {
-    disk: MmapDirectory,
-    bookkeeping: RamDirectory,
-}
-
-impl Directory for SegmentFiles {
-    fn get_file_handle(
-        &self,
-        path: &Path,
-    ) -> std::result::Result<Arc<dyn FileHandle>, OpenReadError> {
-        self.disk.get_file_handle(path)
-    }
-
-    fn delete(&self, path: &Path) -> std::result::Result<(), DeleteError> {
-        self.disk.delete(path)
-    }
-
-    fn exists(&self, path: &Path) -> std::result::Result<bool, OpenReadError> {
-        self.disk.exists(path)
-    }
-
-    fn open_write(&self, path: &Path) -> std::result::Result<WritePtr, OpenWriteError> {
-        self.disk.open_write(path)
-    }
-
-    fn atomic_read(&self, path: &Path) -> std::result::Result<Vec<u8>, OpenReadError> {
-        self.bookkeeping.atomic_read(path)
-    }
-
-    fn atomic_write(&self, path: &Path, data: &[u8]) -> io::Result<()> {
-        self.bookkeeping.atomic_write(path, data)
-    }
-
-    fn sync_directory(&self) -> io::Result<()> {
-        self.bookkeeping.sync_directory()
-    }
-
-    fn watch(&self, callback: WatchCallback) -> tantivy::Result<WatchHandle> {
-        self.bookkeeping.watch(callback)
-    }
 }

@@ -1,14 +1,29 @@
 //! Decides what each incoming record does to the index: add, replace, nothing, or collide.
+//!
+//! An id belongs to the source that first gave it. Most records are decided as they arrive. Those
+//! that depend on the rest of the input wait in a temporary file until it has all been read.
 
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, BufWriter, Seek, Write};
 use std::sync::Arc;
 
-use hashbrown::{HashMap, HashSet};
+use hashbrown::{HashMap, HashSet, HashTable};
 use serde::Serialize;
-use xxhash_rust::xxh3::{xxh3_64_with_seed, xxh3_128};
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed, xxh3_128};
 
+use super::scope::Scope;
 use super::{DocId, Index, Result};
-use crate::source::{self, Document};
+use crate::source::{Document, Event, Record, shown};
 use crate::text;
+
+/// What a run may do beyond adding documents and updating those of the same source.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Policy {
+    /// Remove the documents that have vanished from the inputs.
+    pub sync: bool,
+    /// Let the last document under an id win, whichever source held the id.
+    pub replace: bool,
+}
 
 /// What a run did.
 #[derive(Debug, Default, Serialize)]
@@ -19,10 +34,12 @@ pub struct Summary {
     pub replaced: u64,
     /// Documents that the index already held.
     pub unchanged: u64,
-    /// Documents without a word to search; they are stored all the same.
+    /// Those of the added and replaced that have no word to search; they are stored all the same.
     pub empty: u64,
     /// Documents that were removed.
     pub removed: u64,
+    /// Documents that were not seen, but stay because their source could not be read in full.
+    pub spared: u64,
     /// Documents left out because another holds their id.
     pub collisions: Vec<Collision>,
     /// The rows of ontologies and lexicons that were left out.
@@ -40,134 +57,365 @@ pub struct Collision {
     pub kept: String,
     /// Where the one that was left out is.
     pub left_out: String,
+    /// Whether both are in one file.
+    pub same_source: bool,
 }
 
 /// A document on its way into a segment.
 pub struct Admitted {
     pub document: Document,
     pub source: Arc<str>,
+    pub stamp: Option<u64>,
     pub hash: u64,
     pub has_own_id: bool,
 }
 
-struct Seen {
-    source: Arc<str>,
-    line: Option<u64>,
+/// A 128-bit hash of an id, which is smaller than most ids.
+type Key = [u64; 2];
+
+/// The record that has claimed an id in this run. There is one for each document, so it is small.
+#[derive(Clone, Copy)]
+struct Claim {
     hash: u64,
+    source: u32,
+    /// 0 for a whole file.
+    line: u32,
 }
 
 pub struct Ledger<'a> {
-    index: &'a Index,
+    index: Option<&'a Index>,
+    policy: Policy,
+    scope: Scope,
     summary: &'a mut Summary,
-    /// By a hash of the id, which is smaller than most ids.
-    seen: HashMap<u128, Seen>,
-    sources: HashSet<Arc<str>>,
-    outdated: Vec<DocId>,
+    /// The index's documents, by id.
+    held: HashTable<DocId>,
+    claims: HashMap<Key, Claim>,
+    /// The sources that claims number.
+    sources: Vec<Arc<str>>,
+    waiting: Waiting,
+    /// The index's documents that were replaced or removed.
+    outdated: HashSet<DocId>,
+    /// The ids under which a waiting record replaced one that was admitted on arrival.
+    overruled: Vec<String>,
 }
 
 impl<'a> Ledger<'a> {
-    pub fn new(index: &'a Index, summary: &'a mut Summary) -> Self {
-        Self {
-            index,
-            summary,
-            seen: HashMap::new(),
-            sources: HashSet::new(),
-            outdated: Vec::new(),
+    pub fn new(
+        index: Option<&'a Index>,
+        policy: Policy,
+        scope: Scope,
+        summary: &'a mut Summary,
+    ) -> Result<Self> {
+        let mut held = HashTable::with_capacity(index.map_or(0, Index::len));
+        if let Some(index) = index {
+            let hash = |&doc: &DocId| xxh3_64(index.id(doc).as_bytes());
+            index
+                .docs()
+                .for_each(|doc| _ = held.insert_unique(hash(&doc), doc, hash));
+            index.ensure_intact()?;
         }
+        let (claims, sources, waiting, outdated, overruled) = Default::default();
+        Ok(Self {
+            index,
+            policy,
+            scope,
+            summary,
+            held,
+            claims,
+            sources,
+            waiting,
+            outdated,
+            overruled,
+        })
     }
 
-    /// The document to write for this record, if any.
-    pub fn admit(&mut self, record: source::Record) -> Result<Option<Admitted>> {
-        let source::Record {
+    /// The document to write for this event, if any.
+    pub fn admit(&mut self, event: Event) -> Result<Option<Admitted>> {
+        self.scope.observe(&event);
+        let Event::Record(record) = event else {
+            return Ok(None);
+        };
+        let (key, hash) = (key(&record.document.id), content_hash(&record.document));
+        let must_wait = match self.claims.get(&key) {
+            // A later record may overrule this one in turn.
+            Some(claim) => {
+                self.policy.replace && (claim.hash != hash || self.waiting.last.contains_key(&key))
+            }
+            // The id may have moved here from another of the inputs.
+            None if self.policy.sync && !self.policy.replace => {
+                match self.holder(&record.document.id) {
+                    Some((index, doc)) => {
+                        let source = index.origin(doc)?.source;
+                        source != &*record.source && self.scope.covers(source)
+                    }
+                    None => false,
+                }
+            }
+            None => false,
+        };
+        if must_wait {
+            self.waiting.push(key, &record)?;
+            return Ok(None);
+        }
+        self.decide(record, key, hash)
+    }
+
+    /// Ends the input: removes what has vanished, and then decides on the records that waited.
+    pub fn settle(&mut self) -> Result<impl Iterator<Item = Result<Admitted>> + Send> {
+        self.remove_vanished()?;
+        let waiting = std::mem::take(&mut self.waiting);
+        let decide = |entry: io::Result<(Record, bool)>| {
+            let (record, is_last) = entry?;
+            let (key, hash) = (key(&record.document.id), content_hash(&record.document));
+            if !self.policy.replace {
+                return self.decide(record, key, hash);
+            }
+            self.summary.replaced += 1;
+            Ok(is_last.then(|| {
+                self.overruled.push(record.document.id.clone());
+                admitted(record, hash)
+            }))
+        };
+        Ok(waiting.replay()?.map(decide).filter_map(Result::transpose))
+    }
+
+    /// The index's documents to delete, and the ids that were overruled.
+    pub fn into_deletions(self) -> (Vec<DocId>, Vec<String>) {
+        (self.outdated.into_iter().collect(), self.overruled)
+    }
+
+    fn holder(&self, id: &str) -> Option<(&'a Index, DocId)> {
+        let index = self.index?;
+        let doc = *self
+            .held
+            .find(xxh3_64(id.as_bytes()), |&doc| index.id(doc) == id)?;
+        (!self.outdated.contains(&doc)).then_some((index, doc))
+    }
+
+    fn decide(&mut self, record: Record, key: Key, hash: u64) -> Result<Option<Admitted>> {
+        if let Some(&Claim {
+            hash: claimed,
+            source,
+            line,
+        }) = self.claims.get(&key)
+        {
+            let source = self.sources[source as usize].clone();
+            self.leave_out(
+                record,
+                claimed == hash,
+                &source,
+                (line > 0).then_some(line.into()),
+            );
+            return Ok(None);
+        }
+        let Some((index, doc)) = self.holder(&record.document.id) else {
+            self.claim(key, hash, &record);
+            self.summary.added += 1;
+            self.summary.empty += u64::from(is_empty(&record.document));
+            return Ok(Some(admitted(record, hash)));
+        };
+        let origin = index.origin(doc)?;
+        let (is_same, is_owner) = (origin.hash == hash, origin.source == &*record.source);
+        // A file that was renamed keeps its documents.
+        if !(is_owner || self.policy.replace || is_same && self.scope.is_gone(origin.source)) {
+            self.leave_out(record, is_same, origin.source, None);
+            return Ok(None);
+        }
+        self.claim(key, hash, &record);
+        if is_same {
+            self.summary.unchanged += 1;
+            if is_owner && origin.stamp == record.stamp {
+                return Ok(None);
+            }
+        } else {
+            self.summary.replaced += 1;
+            self.summary.empty += u64::from(is_empty(&record.document));
+        }
+        self.outdated.insert(doc);
+        Ok(Some(admitted(record, hash)))
+    }
+
+    fn claim(&mut self, key: Key, hash: u64, record: &Record) {
+        if self.sources.last() != Some(&record.source) {
+            self.sources.push(record.source.clone());
+        }
+        let line = record
+            .line
+            .and_then(|line| line.try_into().ok())
+            .unwrap_or(0);
+        self.claims.insert(
+            key,
+            Claim {
+                hash,
+                source: self.sources.len() as u32 - 1,
+                line,
+            },
+        );
+    }
+
+    /// Accounts for a record whose id is taken: by its very copy, or by another document.
+    fn leave_out(&mut self, record: Record, is_copy: bool, source: &str, line: Option<u64>) {
+        if is_copy {
+            self.summary.unchanged += 1;
+            return;
+        }
+        self.summary.collisions.push(Collision {
+            id: record.document.id,
+            kept: shown(source, line),
+            left_out: shown(&record.source, record.line),
+            same_source: source == &*record.source,
+        });
+    }
+
+    /// A file's records without ids are replaced as a whole; with `sync`, all its records are.
+    fn remove_vanished(&mut self) -> Result<()> {
+        let Some(index) = self.index else {
+            return Ok(());
+        };
+        for doc in index
+            .docs()
+            .filter(|&doc| !self.claims.contains_key(&key(index.id(doc))))
+        {
+            let origin = index.origin(doc)?;
+            let is_due = match self.policy.sync {
+                true => self.scope.covers(origin.source),
+                false => !origin.has_own_id && self.scope.has_file(origin.source),
+            };
+            if is_due && self.scope.is_in_doubt(origin.source) {
+                self.summary.spared += 1;
+            } else if is_due {
+                self.outdated.insert(doc);
+                self.summary.removed += 1;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Records on disk, since a renamed file may make all of its records wait.
+#[derive(Default)]
+struct Waiting {
+    file: Option<BufWriter<File>>,
+    count: usize,
+    /// The place of the last record under each id.
+    last: HashMap<Key, usize>,
+}
+
+impl Waiting {
+    fn push(&mut self, key: Key, record: &Record) -> io::Result<()> {
+        let file = match &mut self.file {
+            Some(file) => file,
+            none => none.insert(BufWriter::new(tempfile::tempfile()?)),
+        };
+        self.last.insert(key, self.count);
+        self.count += 1;
+        let Record {
             document,
             source,
             line,
             has_own_id,
+            stamp,
         } = record;
-        let hash = content_hash(&document);
-        let key = xxh3_128(document.id.as_bytes());
-        self.sources.insert(source.clone());
-        let mut collide = |kept| {
-            let (id, left_out) = (document.id.clone(), place(&source, line));
-            self.summary
-                .collisions
-                .push(Collision { id, kept, left_out });
-            Ok(None)
-        };
-        if let Some(seen) = self.seen.get(&key) {
-            if seen.hash != hash {
-                return collide(place(&seen.source, seen.line));
-            }
-            self.summary.unchanged += 1;
-            return Ok(None);
-        }
-        let held = self
-            .index
-            .find(&document.id)?
-            .map(|doc| (doc, self.index.origin(doc)));
-        if let Some((_, origin)) = &held
-            && origin.hash != hash
-            && origin.source != &*source
-        {
-            return collide(origin.source.into());
-        }
-        self.seen.insert(
-            key,
-            Seen {
-                source: source.clone(),
-                line,
-                hash,
-            },
-        );
-        match held {
-            Some((_, origin)) if origin.hash == hash => {
-                self.summary.unchanged += 1;
-                return Ok(None);
-            }
-            Some((doc, _)) => {
-                self.outdated.push(doc);
-                self.summary.replaced += 1;
-            }
-            None => self.summary.added += 1,
-        }
-        let has_words = text::tokens(&document.title)
-            .chain(text::tokens(&document.text))
-            .next()
-            .is_some();
-        self.summary.empty += u64::from(!has_words);
-        Ok(Some(Admitted {
-            document,
-            source,
-            hash,
+        // The fields get a line of their own, to nest no deeper than they did in their file.
+        let head = (
+            &document.id,
+            &document.title,
+            &document.text,
+            &**source,
+            line,
             has_own_id,
+            stamp,
+        );
+        writeln!(
+            file,
+            "{}\n{}",
+            serde_json::to_string(&head)?,
+            serde_json::to_string(&document.fields)?
+        )
+    }
+
+    /// Each record, and whether it is the last under its id.
+    fn replay(self) -> io::Result<impl Iterator<Item = io::Result<(Record, bool)>>> {
+        let mut file = self.file.map(BufWriter::into_inner).transpose()?;
+        file.iter_mut().try_for_each(File::rewind)?;
+        let mut lines = file
+            .into_iter()
+            .flat_map(|file| BufReader::new(file).lines());
+        Ok((0..self.count).map(move |place| {
+            let mut next = || {
+                lines
+                    .next()
+                    .unwrap_or(Err(io::ErrorKind::UnexpectedEof.into()))
+            };
+            let (id, title, text, source, line, has_own_id, stamp): (
+                String,
+                _,
+                _,
+                String,
+                _,
+                _,
+                _,
+            ) = serde_json::from_str(&next()?)?;
+            let is_last = self.last[&key(&id)] == place;
+            let document = Document {
+                id,
+                title,
+                text,
+                fields: serde_json::from_str(&next()?)?,
+            };
+            Ok((
+                Record {
+                    document,
+                    source: source.into(),
+                    line,
+                    has_own_id,
+                    stamp,
+                },
+                is_last,
+            ))
         }))
     }
+}
 
-    /// The documents to delete: those replaced, and records without ids that their source no longer has.
-    pub fn outdated(mut self) -> Vec<DocId> {
-        for doc in self.index.docs() {
-            let origin = self.index.origin(doc);
-            let is_gone = || {
-                !self
-                    .seen
-                    .contains_key(&xxh3_128(self.index.id(doc).as_bytes()))
-            };
-            if !origin.has_own_id && self.sources.contains(origin.source) && is_gone() {
-                self.outdated.push(doc);
-                self.summary.removed += 1;
-            }
-        }
-        self.outdated
+fn key(id: &str) -> Key {
+    bytemuck::cast(xxh3_128(id.as_bytes()))
+}
+
+fn admitted(
+    Record {
+        document,
+        source,
+        has_own_id,
+        stamp,
+        ..
+    }: Record,
+    hash: u64,
+) -> Admitted {
+    Admitted {
+        document,
+        source,
+        stamp,
+        hash,
+        has_own_id,
     }
 }
 
-fn content_hash(document: &Document) -> u64 {
-    let fields = serde_json::to_string(&document.fields).unwrap_or_default();
-    [&document.title, &document.text, &fields]
-        .iter()
-        .fold(0, |hash, part| xxh3_64_with_seed(part.as_bytes(), hash))
+fn is_empty(document: &Document) -> bool {
+    text::tokens(&document.title)
+        .chain(text::tokens(&document.text))
+        .next()
+        .is_none()
 }
 
-fn place(source: &str, line: Option<u64>) -> String {
-    line.map_or_else(|| source.into(), |line| format!("{source}:{line}"))
+/// The order of the fields does not count: some exporters shuffle it.
+pub fn content_hash(document: &Document) -> u64 {
+    let hash = |seed, part: &str| xxh3_64_with_seed(part.as_bytes(), seed);
+    let fields = document
+        .fields
+        .iter()
+        .map(|(name, value)| hash(hash(0, name), &value.to_string()));
+    hash(
+        hash(fields.fold(0, u64::wrapping_add), &document.title),
+        &document.text,
+    )
 }

@@ -4,8 +4,12 @@
 //! tantivy's, and one commit file that names them all. [`Writer`] changes it; [`Index`] reads the
 //! commit that was current when it was opened.
 
+mod archive;
 mod blobs;
+mod check;
+mod checksums;
 mod commit;
+mod directory;
 mod folder;
 mod inverter;
 mod ledger;
@@ -14,18 +18,27 @@ mod reader;
 mod record;
 mod sample;
 mod schema;
+mod scope;
 mod segment;
 mod segment_writer;
+mod settings;
 mod sounds;
 mod writer;
 
+use std::io::{self, ErrorKind};
 use std::path::PathBuf;
 
-pub use ledger::{Collision, Summary};
+use tantivy::TantivyError;
+use tantivy::directory::error::{OpenReadError, OpenWriteError};
+
+pub use archive::export;
+pub use check::{Checked, check};
+pub use ledger::{Collision, Policy, Summary};
 pub(crate) use postings::{Posting, Term};
 pub use reader::{DocId, Index, Info};
 pub(crate) use record::{Record, wording_hash};
-pub use writer::{Settings, Writer};
+pub use settings::{Settings, UserFiles};
+pub use writer::{Writer, preview};
 
 /// Why an index could not be read or written.
 #[derive(Debug, thiserror::Error)]
@@ -39,8 +52,12 @@ pub enum Error {
     NotAnIndex(PathBuf),
     #[error("another process is writing to {0}; try again when it has finished")]
     Busy(PathBuf),
-    #[error("the index is damaged ({0}); restore it from a copy, or index the documents afresh")]
+    #[error(
+        "the index is damaged ({0}); try `porul rebuild`, or else restore it from a copy, or remove its folder and index afresh"
+    )]
     Damaged(String),
+    #[error("cannot write the index: {0}; it keeps its last commit, so make room and try again")]
+    Full(ErrorKind),
     #[error("the index has format {0}, which is newer than this Porul reads; upgrade Porul")]
     NewerFormat(u32),
     #[error("the index was written with an older format or another lexicon; run `porul rebuild`")]
@@ -51,9 +68,9 @@ pub enum Error {
         cause: std::io::Error,
     },
     #[error(transparent)]
-    Io(#[from] std::io::Error),
+    Io(io::Error),
     #[error(transparent)]
-    Tantivy(#[from] tantivy::TantivyError),
+    Tantivy(TantivyError),
     #[error(transparent)]
     Ontology(#[from] crate::ontology::Error),
     #[error(transparent)]
@@ -72,11 +89,61 @@ impl Error {
         Self::Damaged(cause.to_string())
     }
 
-    /// Names the file in an I/O error.
-    fn at(path: impl Into<PathBuf>) -> impl FnOnce(std::io::Error) -> Self {
-        |cause| Self::File {
-            path: path.into(),
-            cause,
+    /// A file that a commit names could not be opened.
+    fn unreadable(error: OpenReadError) -> Self {
+        match error {
+            OpenReadError::FileDoesNotExist(path) => {
+                Self::damaged(format!("{} is missing", path.display()))
+            }
+            // The system refused, as for lack of permission; that says nothing of the content.
+            OpenReadError::IoError { io_error, filepath } if io_error.raw_os_error().is_some() => {
+                Self::File {
+                    path: filepath,
+                    cause: io::Error::other(io_error),
+                }
+            }
+            OpenReadError::IoError { io_error, .. } => Self::damaged(io_error),
+            other => Self::damaged(other),
         }
+    }
+
+    /// Names the file in an I/O error.
+    fn at(path: impl Into<PathBuf>) -> impl FnOnce(io::Error) -> Self {
+        |cause| {
+            Self::full(&cause).unwrap_or_else(|| Self::File {
+                path: path.into(),
+                cause,
+            })
+        }
+    }
+
+    fn full(error: &io::Error) -> Option<Self> {
+        let kinds = [
+            ErrorKind::StorageFull,
+            ErrorKind::QuotaExceeded,
+            ErrorKind::FileTooLarge,
+        ];
+        kinds
+            .contains(&error.kind())
+            .then(|| Self::Full(error.kind()))
+    }
+}
+
+impl From<io::Error> for Error {
+    fn from(error: io::Error) -> Self {
+        Self::full(&error).unwrap_or(Self::Io(error))
+    }
+}
+
+impl From<TantivyError> for Error {
+    fn from(error: TantivyError) -> Self {
+        let full = match &error {
+            TantivyError::IoError(io_error)
+            | TantivyError::OpenWriteError(OpenWriteError::IoError { io_error, .. }) => {
+                Self::full(io_error)
+            }
+            _ => None,
+        };
+        full.unwrap_or(Self::Tantivy(error))
     }
 }

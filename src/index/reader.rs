@@ -5,14 +5,15 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
+use super::archive::Origin;
 use super::commit::{Commit, Manifest};
 use super::folder::Folder;
-use super::segment::{Origin, Segment};
+use super::segment::Segment;
 use super::{Error, Record, Result, Term};
 use crate::annotate::{Annotator, Wsd};
 use crate::lexicon::Translations;
 use crate::ontology::Ontology;
-use crate::source::Document;
+use crate::source::{self, Document};
 use crate::text;
 use crate::themes::{Clouds, Model};
 
@@ -67,23 +68,14 @@ pub struct Info {
 impl Index {
     /// Opens the latest commit.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
-        let folder = Folder::open(path.as_ref())?;
-        loop {
-            let commit = folder
-                .last_commit()?
-                .ok_or_else(|| Error::Missing(folder.path().into()))?;
-            if !commit.is_current() {
-                return Err(Error::Outdated);
-            }
-            match Self::at(&folder, &commit) {
-                // A writer committed meanwhile, and swept away files that we were about to open.
-                Err(_) if folder.last_commit()?.as_ref() != Some(&commit) => {}
-                opened => return opened,
-            }
-        }
+        Folder::open(path.as_ref())?.with_last_commit(|folder, commit| match commit.is_current() {
+            true => Self::at(folder, commit),
+            false => Err(Error::Outdated),
+        })
     }
 
     pub(super) fn at(folder: &Folder, commit: &Commit) -> Result<Self> {
+        let folder = &folder.guarded(commit)?;
         let (mut segments, mut lengths) = (Vec::new(), Vec::new());
         for entry in &commit.segments {
             let segment = Segment::open(folder, entry, lengths.len() as u32)?;
@@ -144,6 +136,26 @@ impl Index {
         Ok(self.0.folder.last_commit()?.as_ref() == Some(&self.0.commit))
     }
 
+    /// Fails if any read so far met a damaged file. Reads that cannot fail, such as
+    /// [`id`](Self::id), then give empty values, so call this before trusting what came of them.
+    pub fn ensure_intact(&self) -> Result<()> {
+        self.0.folder.ensure_intact()
+    }
+
+    /// [`source::read`], but a PDF that this index holds unchanged is not extracted again.
+    pub fn read_changes(
+        &self,
+        inputs: &[PathBuf],
+        options: &source::Options,
+    ) -> Result<source::Reader> {
+        let index = self.clone();
+        let recall = move |id: &str, stamp| {
+            let doc = index.find(id).ok()??;
+            (index.origin(doc).ok()?.stamp == Some(stamp)).then(|| index.document(doc).ok())?
+        };
+        Ok(source::read_with_recall(inputs, options, Arc::new(recall))?)
+    }
+
     /// The number of live documents.
     pub fn len(&self) -> usize {
         self.0
@@ -180,7 +192,8 @@ impl Index {
     /// A document as it was indexed.
     pub fn document(&self, doc: DocId) -> Result<Document> {
         let (segment, doc) = self.locate(doc);
-        segment.document(doc)
+        self.ensure_intact()?;
+        segment.archive.document(doc)
     }
 
     /// WordNet with the user's ontologies.
@@ -277,9 +290,9 @@ impl Index {
         self.0.mean_length
     }
 
-    pub(super) fn origin(&self, doc: DocId) -> Origin<'_> {
+    pub(super) fn origin(&self, doc: DocId) -> Result<Origin<'_>> {
         let (segment, doc) = self.locate(doc);
-        segment.origin(doc)
+        segment.archive.origin(doc)
     }
 
     pub(super) fn segments(&self) -> &[Segment] {

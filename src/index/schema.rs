@@ -53,7 +53,7 @@ pub enum Sidecar {
     Records,
     /// Each document's length in content words, a `u32`.
     Lengths,
-    /// Each document's [`Origin`](super::segment::Origin).
+    /// Each document's [`Origin`](super::archive::Origin).
     Origins,
     /// The distinct sources that the origins number.
     Sources,

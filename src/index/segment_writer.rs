@@ -14,6 +14,7 @@ use tantivy::schema::Schema;
 use tantivy::store::StoreWriter;
 
 use super::Result;
+use super::archive::Origin;
 use super::blobs::BlobWriter;
 use super::commit::SegmentEntry;
 use super::folder::Folder;
@@ -21,7 +22,6 @@ use super::inverter::{Inverter, Values};
 use super::ledger::Admitted;
 use super::record::{Record, wording_hash};
 use super::schema::{self, CONCEPT_STEPS, Sidecar};
-use super::segment::Origin;
 use super::sounds::Sounds;
 use crate::annotate::{Annotation, Annotator, StemId, UnitKind};
 use crate::lexicon::StemKey;
@@ -155,6 +155,7 @@ impl OpenSegment {
         let Admitted {
             document,
             source,
+            stamp,
             hash,
             has_own_id,
         } = admitted;
@@ -174,7 +175,8 @@ impl OpenSegment {
         let known = self.sources.len() as u32;
         let number = *self.sources.entry(source.clone()).or_insert(known);
         if number == known {
-            self.source_names.push(source.as_bytes())?;
+            self.source_names
+                .push(&Origin::encode_source(source, *stamp))?;
         }
         self.origins
             .extend(Origin::encode(*hash, number, *has_own_id));

@@ -1,23 +1,20 @@
 //! Changes an index: any number of additions and deletions, then one atomic commit.
 
 use std::fs::{self, File};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Mutex;
 
 use tantivy::BitSet;
 use tantivy::fastfield::write_alive_bitset;
-use tantivy::index::SegmentComponent;
+use tantivy::index::{SegmentComponent, SegmentId};
 
-use super::commit::{Commit, Compiled, Deletes, Learned, SegmentEntry, UserFile};
+use super::commit::{Commit, Deletes, Learned, SegmentEntry, UserFile};
 use super::folder::Folder;
-use super::ledger::{Admitted, Ledger, Summary};
+use super::ledger::{Admitted, Ledger, Policy, Summary};
+use super::scope::Scope;
 use super::segment_writer::{SegmentWriter, write_whole};
-use super::{DocId, Error, Index, Result, sample};
-use crate::annotate::Wsd;
-use crate::lexicon::Translations;
-use crate::ontology::Ontology;
-use crate::source;
-use crate::themes::Clouds;
+use super::{DocId, Error, Index, Result, Settings, UserFiles, archive, sample};
+use crate::source::{self, Event};
 
 /// Unwritten postings of all threads together; writing a segment needs up to as much again.
 const MEMORY_BUDGET: usize = 400 << 20;
@@ -28,19 +25,29 @@ const SEGMENTS_PER_TIER: usize = 8;
 /// A segment of this many content words is large enough to be left alone.
 const FULL_SEGMENT_WORDS: f32 = 1e6;
 
-/// How documents are analysed. What is left unset stays as the index has it.
-#[derive(Clone, Debug, Default)]
-pub struct Settings {
-    /// Ontology files; they replace the index's.
-    pub ontologies: Vec<PathBuf>,
-    /// Lexicon files; they replace the index's.
-    pub lexicons: Vec<PathBuf>,
-    /// A table of theme clouds, used in place of learned ones.
-    pub themes: Option<PathBuf>,
-    /// How senses are chosen.
-    pub wsd: Option<Wsd>,
-    /// The number of threads; 0 for one a core.
-    pub threads: usize,
+/// Up to this many content words, redoing work takes a moment, so it is never put off.
+const SMALL_WORDS: f32 = 1e5;
+
+/// What [`Writer::read`] would do to the index at `path`, which need not exist. Nothing is written.
+pub fn preview(
+    path: impl AsRef<Path>,
+    reader: source::Reader,
+    policy: Policy,
+    observe: impl FnMut(&Event),
+) -> Result<Summary> {
+    let index = match Index::open(path) {
+        Err(Error::Missing(_)) => None,
+        opened => Some(opened?),
+    };
+    let mut summary = Summary::default();
+    let mut ledger = Ledger::new(index.as_ref(), policy, Scope::of(&reader), &mut summary)?;
+    reader
+        .inspect(observe)
+        .try_for_each(|event| ledger.admit(event).map(drop))?;
+    ledger
+        .settle()?
+        .try_for_each(|admitted| admitted.map(drop))?;
+    Ok(summary)
 }
 
 /// The one process that may change an index. Dropping it without [`commit`](Self::commit) leaves
@@ -51,7 +58,8 @@ pub struct Writer {
     pending: Commit,
     index: Index,
     /// The segments that were analysed under other settings than the pending ones.
-    stale: Vec<tantivy::index::SegmentId>,
+    stale: Vec<SegmentId>,
+    policy: Policy,
     pool: rayon::ThreadPool,
     summary: Summary,
     _lock: File,
@@ -66,25 +74,59 @@ impl Writer {
         }
         let folder = Folder::open(path)?;
         let lock = folder.lock()?;
-        let pending = folder.last_commit()?.unwrap_or_else(Commit::empty);
-        if !pending.is_current() {
+        let last = folder.last_commit()?.unwrap_or_else(Commit::empty);
+        if !last.is_current() {
             return Err(Error::Outdated);
         }
+        let mut writer = Self::start(folder, lock, last, settings.threads)?;
+        writer.configure(settings, |_| Vec::new())?;
+        Ok(writer)
+    }
+
+    /// Analyses an index afresh from the documents and the user's files that it stores, less those to
+    /// `forget`, and commits. The index may be of an older format or lexicon.
+    pub fn rebuild(
+        path: impl AsRef<Path>,
+        settings: &Settings,
+        forget: &[UserFiles],
+    ) -> Result<Summary> {
+        let folder = Folder::open(path.as_ref())?;
+        // Locking would mark an empty folder as ours.
+        folder.with_last_commit(|_, _| Ok(()))?;
+        let lock = folder.lock()?;
+        let last = folder.with_last_commit(|_, commit| Ok(commit.clone()))?;
+        let mut fresh = Commit::empty();
+        (fresh.opstamp, fresh.manifest.wsd) = (last.opstamp, last.manifest.wsd);
+        let mut writer = Self::start(folder, lock, fresh, settings.threads)?;
+        writer.configure(settings, |kind| match forget.contains(&kind) {
+            true => Vec::new(),
+            false => last.manifest.user_files(kind).to_vec(),
+        })?;
+        let written = writer.write(archive::read_all(&writer.folder, &last)?, usize::MAX)?;
+        writer.apply(&[], written)?;
+        writer.summary.unchanged = writer.index.len() as u64;
+        writer.commit()
+    }
+
+    fn start(folder: Folder, lock: File, pending: Commit, threads: usize) -> Result<Self> {
         folder.sweep()?;
-        let pool = rayon::ThreadPoolBuilder::new()
-            .num_threads(settings.threads)
-            .build();
-        let mut writer = Self {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
+        Ok(Self {
             index: Index::at(&folder, &pending)?,
             folder,
             pending,
             stale: Vec::new(),
+            policy: Policy::default(),
             pool: pool.map_err(std::io::Error::other)?,
             summary: Summary::default(),
             _lock: lock,
-        };
-        writer.configure(settings)?;
-        Ok(writer)
+        })
+    }
+
+    /// Sets what [`read`](Self::read) and [`add`](Self::add) may do.
+    pub fn with_policy(mut self, policy: Policy) -> Self {
+        self.policy = policy;
+        self
     }
 
     /// What has been done so far.
@@ -92,17 +134,36 @@ impl Writer {
         &self.summary
     }
 
+    /// Brings the index up to date with a reader's inputs. `observe` sees each event first.
+    pub fn read(
+        &mut self,
+        reader: source::Reader,
+        observe: impl FnMut(&Event) + Send,
+    ) -> Result<()> {
+        let scope = Scope::of(&reader);
+        self.take_in(reader.inspect(observe), scope)
+    }
+
     /// Adds records, or replaces by id what their source gave before.
     pub fn add(&mut self, records: impl Iterator<Item = source::Record> + Send) -> Result<()> {
+        self.take_in(records.map(Event::Record), Scope::default())
+    }
+
+    fn take_in(&mut self, events: impl Iterator<Item = Event> + Send, scope: Scope) -> Result<()> {
         let mut summary = std::mem::take(&mut self.summary);
-        let mut ledger = Ledger::new(&self.index, &mut summary);
-        let written = self.write(
-            records.filter_map(|record| ledger.admit(record).transpose()),
+        let mut ledger = Ledger::new(Some(&self.index), self.policy, scope, &mut summary)?;
+        let on_arrival = self.write(
+            events.filter_map(|event| ledger.admit(event).transpose()),
             usize::MAX,
         )?;
-        let outdated = ledger.outdated();
+        let after_waiting = self.write(ledger.settle()?, usize::MAX)?;
+        let (outdated, overruled) = ledger.into_deletions();
         self.summary = summary;
-        self.apply(&outdated, written)
+        self.apply(&outdated, on_arrival)?;
+        let overruled = overruled
+            .iter()
+            .filter_map(|id| self.index.find(id).transpose());
+        self.apply(&overruled.collect::<Result<Vec<_>>>()?, after_waiting)
     }
 
     /// Deletes documents by id. Returns the ids that the index does not hold.
@@ -125,45 +186,24 @@ impl Writer {
         self.compact()?;
         self.relearn()?;
         if self.folder.last_commit()?.as_ref() != Some(&self.pending) {
-            self.folder.commit(&self.pending)?;
+            self.folder.commit(self.pending.clone())?;
         }
         Ok(std::mem::take(&mut self.summary))
     }
 
-    fn configure(&mut self, settings: &Settings) -> Result<()> {
+    fn configure(
+        &mut self,
+        settings: &Settings,
+        stored: impl Fn(UserFiles) -> Vec<UserFile>,
+    ) -> Result<()> {
         let before = self.pending.manifest.clone();
-        let mut manifest = before.clone();
-        manifest.wsd = settings.wsd.unwrap_or(manifest.wsd);
-        if !settings.ontologies.is_empty() {
-            manifest.ontology = Some(self.compile(&settings.ontologies, |files, summary| {
-                let (tables, report) = Ontology::compile(files)?;
-                summary
-                    .bad_rows
-                    .extend(report.problems().map(ToString::to_string));
-                Ok(tables)
-            })?);
-        }
-        if !settings.lexicons.is_empty() {
-            manifest.translations = Some(self.compile(&settings.lexicons, |files, summary| {
-                let (tables, report) = Translations::compile(files)?;
-                summary.bad_rows.extend(report.bad_rows);
-                summary.notes.extend(report.notes);
-                Ok(tables)
-            })?);
-        }
-        if let Some(path) = &settings.themes {
-            let (file, bytes) = self.attach(path)?;
-            Clouds::read(&file.name, &bytes)?;
-            manifest.themes = Some(file);
-        }
-        let tables = |compiled: &Option<Compiled>| {
-            compiled
-                .as_ref()
-                .map(|compiled| compiled.attachment.clone())
-        };
-        let [old, new] =
-            [&before, &manifest].map(|m| (m.wsd, tables(&m.ontology), tables(&m.translations)));
-        if old != new {
+        settings.apply(
+            &mut self.pending.manifest,
+            stored,
+            &self.folder,
+            &mut self.summary,
+        )?;
+        if !self.pending.manifest.analyses_like(&before) {
             self.stale = self
                 .pending
                 .segments
@@ -171,46 +211,10 @@ impl Writer {
                 .map(|entry| entry.segment_id)
                 .collect();
         }
-        self.pending.manifest = manifest;
-        self.index = Index::at(&self.folder, &self.pending)?;
+        if self.pending.manifest != before {
+            self.index = Index::at(&self.folder, &self.pending)?;
+        }
         Ok(())
-    }
-
-    fn attach(&self, path: &Path) -> Result<(UserFile, Vec<u8>)> {
-        let bytes = fs::read(path).map_err(Error::at(path))?;
-        let name = path
-            .file_name()
-            .unwrap_or_default()
-            .to_string_lossy()
-            .into();
-        Ok((
-            UserFile {
-                name,
-                attachment: self.folder.attach(&bytes)?,
-            },
-            bytes,
-        ))
-    }
-
-    fn compile(
-        &mut self,
-        paths: &[PathBuf],
-        compile: impl FnOnce(&[(&str, &[u8])], &mut Summary) -> Result<Vec<u8>>,
-    ) -> Result<Compiled> {
-        let files = paths
-            .iter()
-            .map(|path| self.attach(path))
-            .collect::<Result<Vec<_>>>()?;
-        let contents: Vec<_> = files
-            .iter()
-            .map(|(file, bytes)| (file.name.as_str(), bytes.as_slice()))
-            .collect();
-        let tables = compile(&contents, &mut self.summary)?;
-        let files = files.into_iter().map(|(file, _)| file).collect();
-        Ok(Compiled {
-            files,
-            attachment: self.folder.attach(&tables)?,
-        })
     }
 
     /// Analyses documents into new segments. Threads take turns at the input, a batch at a time.
@@ -332,26 +336,21 @@ impl Writer {
             let reader = &segments[at].reader;
             self.stale.contains(&reader.segment_id())
                 || reader.num_deleted_docs() > reader.max_doc() / 5
+                || reader.has_deletes() && words[at] < SMALL_WORDS
                 || is_crowded(at)
         };
         let due: Vec<usize> = (0..segments.len()).filter(is_due).collect();
         if due.is_empty() {
             return Ok(());
         }
-        let reread = |doc| {
-            let origin = index.origin(doc);
-            Ok(Admitted {
-                document: index.document(doc)?,
-                source: origin.source.into(),
-                hash: origin.hash,
-                has_own_id: origin.has_own_id,
-            })
+        let reread = |&at: &usize| {
+            let segment = &segments[at];
+            segment
+                .live()
+                .map(|doc| segment.archive.admitted(doc - segment.base))
         };
         let threads = (due.iter().map(|&at| words[at]).sum::<f32>() / FULL_SEGMENT_WORDS) as usize;
-        let written = self.write(
-            due.iter().flat_map(|&at| segments[at].live()).map(reread),
-            threads.max(1),
-        )?;
+        let written = self.write(due.iter().flat_map(reread), threads.max(1))?;
         for &at in due.iter().rev() {
             self.pending.segments.remove(at);
         }
@@ -360,17 +359,20 @@ impl Writer {
         Ok(())
     }
 
-    /// Learns themes afresh once a fifth of the collection has come or gone.
+    /// Learns themes afresh once a fifth of the collection has come or gone, or any of a small one.
     fn relearn(&mut self) -> Result<()> {
+        let is_small = self.index.len() as f32 * self.index.mean_length() < SMALL_WORDS;
+        let allowed = |learned: &Learned| if is_small { 0 } else { learned.documents / 5 };
         let learned = &mut self.pending.manifest.learned;
         if self.stale.is_empty()
             && learned
                 .as_ref()
-                .is_some_and(|learned| learned.changes <= learned.documents / 5)
+                .is_some_and(|learned| learned.changes <= allowed(learned))
         {
             return Ok(());
         }
         let model = self.pool.install(|| sample::learn(&self.index))?;
+        self.index.ensure_intact()?;
         let attachment = self.folder.attach(&model.encode())?;
         *learned = Some(Learned {
             attachment,

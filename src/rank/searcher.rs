@@ -108,6 +108,7 @@ impl Searcher {
     pub fn run(&mut self, topic: &str, options: &Options) -> Result<Vec<(DocId, f32)>> {
         let query = self.understand(topic, Syntax::Plain, options)?;
         let (ranked, _) = self.rank(&query, options, options.limit, None)?;
+        self.index.ensure_intact()?;
         Ok(ranked
             .iter()
             .take(options.limit)

@@ -60,15 +60,6 @@ impl Document {
         record
     }
 
-    /// Whether there is nothing to search: no letter or digit in the title or the text.
-    pub fn is_empty(&self) -> bool {
-        !self
-            .title
-            .chars()
-            .chain(self.text.chars())
-            .any(char::is_alphanumeric)
-    }
-
     /// The id of a record that has none: its source and a hash of its content. The hash ignores
     /// what only a format decides (types, empty fields, the case of names), so ties rank alike.
     pub fn content_id(&self, source: &str) -> String {

@@ -36,11 +36,15 @@ pub use encoding_rs::Encoding;
 pub use error::{Cause, Error, shown};
 pub use formats::Format;
 pub use formats::pdf::isolate_pdf_reading;
+pub(crate) use reader::read_with_recall;
 pub use reader::{Progress, Reader, read};
 pub use topics::{Topic, TopicField, read_queries};
 
 /// The source of records that came through standard input.
 pub const STDIN: &str = "stdin";
+
+/// A folder with a file of this name is an index, and is passed over.
+pub(crate) const INDEX_MARK: &str = "porul.lock";
 
 /// How to read inputs. The default guesses everything.
 #[derive(Clone, Debug, Default)]
@@ -61,8 +65,8 @@ pub struct Options {
     pub columns: Vec<String>,
     /// Put before every id.
     pub id_prefix: String,
-    /// A folder to pass over: the index being written.
-    pub exclude: Option<PathBuf>,
+    /// Files and folders to pass over where a folder holds them.
+    pub exclude: Vec<PathBuf>,
     /// The parts of a topic that make its query. The title by default.
     pub topic_fields: Vec<TopicField>,
     /// Gives queries the ids 1, 2, 3 and so on, in the order of their file.
@@ -93,4 +97,6 @@ pub struct Record {
     pub line: Option<u64>,
     /// False if the id was made from the path or the content.
     pub has_own_id: bool,
+    /// For a file that is slow to read, a hash by which it is known again unread.
+    pub stamp: Option<u64>,
 }

@@ -1,11 +1,13 @@
 //! Reads files on a few threads, and hands their events over in the order of the files.
 
 use std::io::{self, Read};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
 use std::thread::{self, JoinHandle};
+
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use super::decode::open;
 use super::document::{Document, position};
@@ -22,6 +24,17 @@ const BATCH_BYTES: usize = 512 << 10;
 /// Starts reading files, folders and `-` (standard input). An input that does not exist is an
 /// error; what goes wrong later is an [`Event::Failed`], and reading goes on.
 pub fn read(inputs: &[PathBuf], options: &Options) -> Result<Reader, Error> {
+    read_with_recall(inputs, options, Arc::new(|_, _| None))
+}
+
+/// Gives the document with this id, if it was once read from a file with this [`Record::stamp`].
+type Recall = dyn Fn(&str, u64) -> Option<Document> + Send + Sync;
+
+pub(crate) fn read_with_recall(
+    inputs: &[PathBuf],
+    options: &Options,
+    recall: Arc<Recall>,
+) -> Result<Reader, Error> {
     let Listing {
         roots,
         files,
@@ -32,6 +45,13 @@ pub fn read(inputs: &[PathBuf], options: &Options) -> Result<Reader, Error> {
         read: Arc::default(),
         total: files.iter().map(|f| f.size).sum(),
     };
+    let named_files = files.iter().filter(|file| file.path != Path::new("-"));
+    let sources = named_files.map(|file| file.source().into()).collect();
+    let job = Arc::new(Job {
+        options: options.clone(),
+        progress: progress.clone(),
+        recall,
+    });
     let groups = group(files);
     let cores = thread::available_parallelism().map_or(1, usize::from);
     let mut shares: Vec<Vec<_>> = (0..cores.min(MAX_THREADS).min(groups.len()))
@@ -48,8 +68,8 @@ pub fn read(inputs: &[PathBuf], options: &Options) -> Result<Reader, Error> {
             events: Vec::new(),
             bytes: 0,
         };
-        let (options, progress) = (options.clone(), progress.clone());
-        let thread = thread::spawn(move || read_share(share, &options, &progress, outbox));
+        let job = job.clone();
+        let thread = thread::spawn(move || read_share(share, &job, outbox));
         Worker { batches, thread }
     };
     let workers = shares.into_iter().map(spawn).collect();
@@ -60,6 +80,7 @@ pub fn read(inputs: &[PathBuf], options: &Options) -> Result<Reader, Error> {
         .into_iter();
     Ok(Reader {
         roots,
+        files: sources,
         progress,
         workers,
         groups: 0..group_count,
@@ -70,6 +91,7 @@ pub fn read(inputs: &[PathBuf], options: &Options) -> Result<Reader, Error> {
 /// The events of some inputs. Dropping it stops the reading.
 pub struct Reader {
     roots: Vec<PathBuf>,
+    files: Vec<Arc<str>>,
     progress: Progress,
     workers: Vec<Worker>,
     /// The groups of files still to come.
@@ -84,8 +106,13 @@ impl Reader {
     }
 
     /// The files and folders that were named, as canonical paths.
-    pub fn roots(&self) -> &[PathBuf] {
+    pub(crate) fn roots(&self) -> &[PathBuf] {
         &self.roots
+    }
+
+    /// The [`Record::source`] of every file that will be read.
+    pub(crate) fn files(&self) -> &[Arc<str>] {
+        &self.files
     }
 }
 
@@ -124,6 +151,13 @@ impl Progress {
     pub fn total_bytes(&self) -> u64 {
         self.total
     }
+}
+
+/// What all workers share.
+struct Job {
+    options: Options,
+    progress: Progress,
+    recall: Arc<Recall>,
 }
 
 struct Worker {
@@ -184,27 +218,22 @@ impl Outbox {
     }
 }
 
-fn read_share(
-    groups: Vec<Vec<Input>>,
-    options: &Options,
-    progress: &Progress,
-    mut outbox: Outbox,
-) -> io::Result<()> {
+fn read_share(groups: Vec<Vec<Input>>, job: &Job, mut outbox: Outbox) -> io::Result<()> {
     for group in groups {
         for input in group {
-            read_file(input, options, progress, &mut outbox)?;
+            read_file(input, job, &mut outbox)?;
         }
         outbox.send(true)?;
     }
     Ok(())
 }
 
-fn read_file(
-    input: Input,
-    options: &Options,
-    progress: &Progress,
-    outbox: &mut Outbox,
-) -> io::Result<()> {
+fn read_file(input: Input, job: &Job, outbox: &mut Outbox) -> io::Result<()> {
+    let Job {
+        options,
+        progress,
+        recall,
+    } = job;
     let unseen = options
         .title_field
         .iter()
@@ -216,6 +245,8 @@ fn read_file(
         outbox,
         unseen,
         records: 0,
+        recall: &**recall,
+        stamp: None,
     };
     let mut count = 0;
     let outcome = open(&input.path).map_err(Fault::from).and_then(|bytes| {
@@ -248,6 +279,8 @@ struct FileSink<'a> {
     /// The fields named by options that no record has had yet.
     unseen: Vec<&'a String>,
     records: u64,
+    recall: &'a Recall,
+    stamp: Option<u64>,
 }
 
 impl FileSink<'_> {
@@ -300,10 +333,20 @@ impl Sink for FileSink<'_> {
             source,
             line,
             has_own_id,
+            stamp: self.stamp,
         }))
     }
 
+    fn recall(&mut self, file: &[u8]) -> Option<Document> {
+        // Another release may extract another text.
+        let stamp = xxh3_64_with_seed(file, xxh3_64(env!("CARGO_PKG_VERSION").as_bytes()));
+        self.stamp = Some(stamp);
+        (self.recall)(&format!("{}{}", self.options.id_prefix, self.source), stamp)
+    }
+
     fn fail(&mut self, fault: Fault) -> io::Result<()> {
+        // A file that failed in part must fail again the next time.
+        self.stamp = None;
         self.outbox
             .push(Event::Failed(fault.in_file(&*self.source)))
     }

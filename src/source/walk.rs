@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use super::error::{Error, Fault};
-use super::{Options, STDIN};
+use super::{INDEX_MARK, Options, STDIN};
 
 /// A file to read.
 pub(super) struct Input {
@@ -41,15 +41,16 @@ pub(super) struct Listing {
     /// The parts of folders that could not be listed.
     pub failures: Vec<Error>,
     seen: HashSet<PathBuf>,
-    exclude: Option<PathBuf>,
+    exclude: Vec<PathBuf>,
 }
 
 impl Listing {
     pub fn new(inputs: &[PathBuf], options: &Options) -> Result<Self, Error> {
         let exclude = options
             .exclude
-            .as_ref()
-            .and_then(|folder| folder.canonicalize().ok());
+            .iter()
+            .flat_map(|path| path.canonicalize())
+            .collect();
         let mut listing = Self {
             exclude,
             ..Self::default()
@@ -89,12 +90,12 @@ impl Listing {
 
     /// `entered` holds the real paths of the root and of the links followed so far.
     fn add_folder(&mut self, folder: &Path, entered: &mut Vec<PathBuf>) -> io::Result<()> {
-        if self.exclude.as_deref() == Some(folder) {
+        if folder.join(INDEX_MARK).exists() {
             return Ok(());
         }
         let entries = fs::read_dir(folder)?.map(|entry| Ok(entry?.path()));
         let mut paths = entries.collect::<io::Result<Vec<_>>>()?;
-        paths.retain(|path| !is_hidden(path));
+        paths.retain(|path| !is_hidden(path) && !self.exclude.contains(path));
         paths.sort_unstable_by(|a, b| a.as_os_str().cmp(b.as_os_str()));
         // The queries and judgments of a BEIR folder are not documents.
         let has = |name| paths.iter().any(|path| name_starts_with(path, name));

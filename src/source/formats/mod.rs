@@ -21,12 +21,12 @@ use std::path::Path;
 
 use serde_json::Value;
 
-use super::Options;
 use super::decode::{decode, peek};
 use super::error::{Cause, Fault};
 use super::limits::BINARY_FILE_BYTES;
 use super::values::Typing;
 use super::walk::Input;
+use super::{Document, Options};
 
 /// How much of a file's start may tell its format.
 const SNIFF_BYTES: usize = 1024;
@@ -142,6 +142,11 @@ pub(super) trait Sink {
 
     /// A guess that the user should know of.
     fn note(&mut self, line: Option<u64>, note: String) -> io::Result<()>;
+
+    /// The document that this very file gave before, if that is known.
+    fn recall(&mut self, _file: &[u8]) -> Option<Document> {
+        None
+    }
 
     fn take(&mut self, entry: Result<Entry, Fault>) -> io::Result<()> {
         match entry {

@@ -48,6 +48,9 @@ struct Extract {
 type Outcome = Result<Extract, String>;
 
 pub(super) fn read(bytes: Vec<u8>, sink: &mut dyn Sink) -> Result<(), Fault> {
+    if let Some(known) = sink.recall(&bytes) {
+        return Ok(sink.entry(Entry::whole_file(known.title, known.text))?);
+    }
     let outcome = if ISOLATED.load(Ordering::Relaxed) {
         in_child(&bytes)
     } else {
