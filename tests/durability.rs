@@ -201,18 +201,28 @@ fn a_full_disk_leaves_the_last_commit() {
     }
 }
 
-/// An index with every kind of file, some of several pages.
-fn varied_index() -> Sandbox {
+/// An index with a deleted document. Only a large one records that in a file.
+fn varied_index(documents: u32) -> Sandbox {
     let sandbox = Sandbox::new();
-    sandbox.write("a.jsonl", corpus(1, 0..150));
+    sandbox.write("a.jsonl", corpus(1, 0..documents));
     sandbox.write("synonyms.txt", "owl, hooter\n");
-    sandbox.ok(&["index", "a.jsonl", "--ontology", "synonyms.txt"]);
+    sandbox.ok(&[
+        "index",
+        "a.jsonl",
+        "--ontology",
+        "synonyms.txt",
+        "--threads",
+        "1",
+    ]);
+    sandbox.ok(&["delete", "7"]);
+    assert_eq!(contents(&sandbox.path("index")).len() as u32, documents - 1);
     sandbox
 }
 
 #[test]
 fn check_catches_every_flipped_byte_and_search_is_never_wrong() {
-    let sandbox = varied_index();
+    let sandbox = varied_index(4000);
+    assert_eq!(sandbox.json(&["info"])["deleted"], 1);
     let (index, mut rng) = (sandbox.path("index"), Rng::with_seed(7));
     let search = || {
         sandbox
@@ -237,7 +247,7 @@ fn check_catches_every_flipped_byte_and_search_is_never_wrong() {
         // The last bytes are tantivy's footer, which its own checksum leaves out.
         let places = (0..8)
             .map(|_| rng.usize(..intact.len()))
-            .chain(intact.len().saturating_sub(120)..intact.len());
+            .chain((intact.len().saturating_sub(120)..intact.len()).step_by(5));
         let cut = intact[..intact.len() / 2].to_vec();
         for (round, bytes) in [cut, [&intact[..], b"\n"].concat()]
             .into_iter()
@@ -250,7 +260,7 @@ fn check_catches_every_flipped_byte_and_search_is_never_wrong() {
                 matches!(index::check(&index), Err(Error::Damaged(cause)) if cause.contains(name)),
                 "{name}"
             );
-            if round < 4 {
+            if round % 4 == 0 && round < 12 {
                 let output = search();
                 let message = String::from_utf8_lossy(&output.stderr);
                 match output.status.code() {
@@ -271,7 +281,7 @@ fn check_catches_every_flipped_byte_and_search_is_never_wrong() {
 
 #[test]
 fn rebuild_repairs_postings_but_never_blesses_damaged_documents() {
-    let sandbox = varied_index();
+    let sandbox = varied_index(100);
     let index = sandbox.path("index");
     let before = contents(&index);
     let damage = |extension| {

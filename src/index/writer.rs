@@ -62,7 +62,7 @@ pub struct Writer {
     policy: Policy,
     pool: rayon::ThreadPool,
     summary: Summary,
-    _lock: File,
+    lock: File,
 }
 
 impl Writer {
@@ -119,7 +119,7 @@ impl Writer {
             policy: Policy::default(),
             pool: pool.map_err(std::io::Error::other)?,
             summary: Summary::default(),
-            _lock: lock,
+            lock,
         })
     }
 
@@ -387,5 +387,7 @@ impl Drop for Writer {
     fn drop(&mut self) {
         // Litter is harmless, and the next writer sweeps before it starts.
         self.folder.sweep().ok();
+        // Closing is not enough: a process being spawned holds a copy of the file for a moment.
+        self.lock.unlock().ok();
     }
 }
