@@ -346,6 +346,7 @@ fn the_report_is_self_contained_and_keeps_text_as_text() {
     let sandbox = comparison();
     sandbox.write("queries.tsv", "=2\tவங்கி <script>\n");
     sandbox.write("docs.jsonl", r#"{"id": "<b>", "title": "வங்கிகள் <img>"}"#);
+    sandbox.exits(2, &words("eval qrels --report base.run good.run"));
     for runs in ["base.run good.run", "base.run"] {
         let flags = "--report r.html --queries queries.tsv --documents docs.jsonl";
         sandbox.ok(&words(&format!("eval qrels {runs} {flags}")));

@@ -11,6 +11,7 @@ use anyhow::Context;
 use porul::eval::{self, Evaluation, Grades, Judgments, Measures, Run};
 use porul::source::{self, Event};
 
+use super::input::TopicArgs;
 use super::{Outcome, Usage};
 pub(super) use output::Results;
 
@@ -29,7 +30,7 @@ pub struct Args {
     /// Runs in TREC's format; `-` is standard input
     #[arg(required = true, value_name = "RUN")]
     runs: Vec<PathBuf>,
-    /// Average over all judged queries, as trec_eval's -c does; Porul always does
+    /// As trec_eval's -c. Porul averages over all judged queries without it too
     #[arg(short = 'c', long, alias = "complete_rel_info_wanted")]
     complete: bool,
     /// Leave out the figures for all queries, as trec_eval's -n does
@@ -41,6 +42,8 @@ pub struct Args {
     /// Show the titles of these documents in the report; repeatable
     #[arg(long, value_name = "INPUT", requires = "report")]
     documents: Vec<PathBuf>,
+    #[command(flatten)]
+    topics: TopicArgs,
     #[command(flatten)]
     scoring: ScoringArgs,
 }
@@ -83,7 +86,7 @@ pub(super) struct ScoringArgs {
     #[arg(long, conflicts_with = "json")]
     pub csv: bool,
     /// Also write a web page with the table, plots, and the queries that gained and lost most
-    #[arg(long, value_name = "FILE.html")]
+    #[arg(long, value_name = "FILE.html", value_parser = web_page)]
     pub report: Option<PathBuf>,
 }
 
@@ -104,6 +107,12 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
     for run in &runs {
         warnings.extend(eval::check_run(&judgments, run)?);
     }
+    let mut topics = Vec::new();
+    if let Some(path) = &args.queries {
+        topics = source::read_queries(path, &args.topics.options())?;
+        // Only a failure matters: a query without text is shown by its id.
+        eval::check_topics(&judgments, path, &topics)?;
+    }
     warn(&warnings);
 
     let mut results = scoring.score(&judgments, &runs, &measures);
@@ -113,14 +122,8 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
             .total_relevant_as_with_c(&mut results.table);
     }
     if let Some(path) = &scoring.report {
-        let options = source::Options::default();
-        let topics = args
-            .queries
-            .iter()
-            .map(|path| source::read_queries(path, &options));
-        let topics = topics.collect::<Result<Vec<_>, _>>()?.concat();
         let mut report = results.report(&topics, warnings);
-        for event in source::read(&args.documents, &options)? {
+        for event in source::read(&args.documents, &source::Options::default())? {
             // A document that cannot be read is shown by its id.
             if let Event::Record(record) = event {
                 report.add_document(&record.document);
@@ -200,6 +203,16 @@ impl ScoringArgs {
             per_query,
         }
     }
+}
+
+/// Keeps `--report a.run b.run`, typed as if the flag took no value, from overwriting a run.
+fn web_page(path: &str) -> Result<PathBuf, &'static str> {
+    let is_page = [".html", ".htm"]
+        .iter()
+        .any(|end| path.to_lowercase().ends_with(end));
+    is_page
+        .then(|| path.into())
+        .ok_or("the name of a report must end in .html")
 }
 
 /// Reads runs, and names them without their folders if that tells them apart.

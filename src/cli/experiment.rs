@@ -262,9 +262,13 @@ impl Findings<'_> {
             }
         }
         if let Some(path) = &args.scoring.report {
-            let mut report = self
-                .results
-                .report(self.topics, [self.notes(), self.warnings.clone()].concat());
+            let test_set = args.collection.iter().chain(&args.qrels);
+            let mut notes: Vec<_> = test_set
+                .take(1)
+                .map(|path| format!("Test set: {}", path.display()))
+                .collect();
+            notes.extend(self.notes().into_iter().chain(self.warnings.clone()));
+            let mut report = self.results.report(self.topics, notes);
             for doc in self.index.docs() {
                 if report.shows(self.index.id(doc)) {
                     report.add_document(&self.index.document(doc)?);

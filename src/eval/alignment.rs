@@ -45,7 +45,12 @@ pub fn check_topics(
     let ids: Vec<_> = topics.iter().map(|topic| escape(&topic.id)).collect();
     check_queries(
         judgments,
-        &display(&path.to_string_lossy()),
+        &display(
+            &path
+                .file_name()
+                .unwrap_or(path.as_os_str())
+                .to_string_lossy(),
+        ),
         &ids.iter().map(|id| &**id).collect(),
     )
 }
@@ -90,7 +95,7 @@ fn check_queries(judgments: &Judgments, name: &str, queries: &Ids) -> Result<Opt
     let mut cure = gap.spelling().unwrap_or_default();
     if by_position {
         cure += "If the judgments count queries by position, as Cranfield's do, \
-                 give --number-queries to `porul run` or `porul experiment`";
+                 read the queries with --number-queries, as in `porul run --number-queries`";
     } else if cure.is_empty() {
         cure += "Check that the files belong to one test set and one split";
     }
@@ -129,12 +134,17 @@ impl<'a> Gap<'a> {
     fn examples(&self, other: &str) -> String {
         let list = |ids: &[&str]| {
             let quoted: Vec<String> = ids.iter().take(EXAMPLES).map(|id| quote(id)).collect();
-            quoted.join(", ") + if ids.len() > EXAMPLES { ", …" } else { "" }
+            quoted.join(", ")
+                + if ids.len() > EXAMPLES {
+                    " and more"
+                } else {
+                    ""
+                }
         };
         let judged = format!("only the judgments have {}", list(&self.judged_only));
         match self.other_only[..] {
             [] => judged,
-            _ => format!("{judged} and only {other} has {}", list(&self.other_only)),
+            _ => format!("{judged}, and only {other} has {}", list(&self.other_only)),
         }
     }
 

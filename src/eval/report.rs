@@ -13,10 +13,11 @@ use crate::source::{Document, Topic};
 
 /// How many queries are shown from each end of a comparison, and how many hits of each.
 const CASES: usize = 5;
-const HITS: usize = 5;
+const HITS: usize = 10;
 /// A plot of more queries draws an even sample of them: more bars would not be seen.
 const MOST_BARS: usize = 1000;
 const TITLE_CHARS: usize = 120;
+const QUERY_CHARS: usize = 400;
 
 /// The table, precision-recall curves, differences by query, and the queries that moved most.
 ///
@@ -103,8 +104,10 @@ impl<'a> Report<'a> {
 
     /// Gives the text of a query.
     pub fn add_query(&mut self, topic: &Topic) {
-        self.queries
-            .insert(escape(&topic.id).into_owned(), topic.text.clone());
+        self.queries.insert(
+            escape(&topic.id).into_owned(),
+            shorten(&topic.text, QUERY_CHARS),
+        );
     }
 
     /// Whether the document with this id is on the page.
@@ -120,11 +123,7 @@ impl<'a> Report<'a> {
             } else {
                 &document.title
             };
-            *title = match text.char_indices().nth(TITLE_CHARS) {
-                // A cut between words cannot part a Tamil letter from its vowel sign.
-                Some((end, _)) => format!("{}…", &text[..text[..end].rfind(' ').unwrap_or(end)]),
-                None => text.clone(),
-            };
+            *title = shorten(text, TITLE_CHARS);
         }
     }
 
@@ -140,6 +139,15 @@ impl<'a> Report<'a> {
 
     fn is_comparison(&self) -> bool {
         self.evaluation.runs.len() > 1
+    }
+
+    fn bar_label(&self) -> String {
+        let prefix = if self.is_comparison() {
+            "difference in "
+        } else {
+            ""
+        };
+        format!("{prefix}{}", self.focus.name())
     }
 
     fn query_text(&self, query: &str) -> &str {
@@ -217,5 +225,13 @@ impl<'a> Section<'a> {
             axis,
             ends: [(headings[0], gained), (headings[1], lost)],
         }
+    }
+}
+
+/// Cuts between words, which cannot part a Tamil letter from its vowel sign.
+fn shorten(text: &str, chars: usize) -> String {
+    match text.char_indices().nth(chars) {
+        Some((end, _)) => format!("{}…", &text[..text[..end].rfind(' ').unwrap_or(end)]),
+        None => text.into(),
     }
 }
