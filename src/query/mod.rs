@@ -4,6 +4,7 @@
 //! the gap in a document that lacks the word: its synonyms, narrower terms, neighbours and so on.
 
 mod enhance;
+mod importance;
 mod neighbours;
 mod relations;
 mod senses;

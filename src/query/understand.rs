@@ -55,6 +55,7 @@ impl Query {
         query.collect_units(&parsed, &annotation, &term_of_word);
         if !stages.is_keyword() {
             senses::settle(&mut query, stages, index)?;
+            super::importance::weigh(&mut query);
             query.expand(stages, index)?;
         }
         Ok(query)

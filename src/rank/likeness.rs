@@ -229,7 +229,7 @@ fn soft(words: &[Word], query: &[(u32, f32)]) -> Vec<f32> {
         for &(q, _) in query {
             out.push(match (word.gloss, words[q as usize].gloss) {
                 _ if q == number => 1.0,
-                (Some(a), Some(b)) => ((byte_cosine(a, b) - least) / (1.0 - least)).clamp(0.0, 1.0),
+                (Some(a), Some(b)) => ((byte_cosine(a, b) - least) / (1.0 - least)).clamp(0.0, 1.0) * knob!("SOFT_MAX", 1.0),
                 _ => 0.0,
             });
         }

@@ -47,6 +47,7 @@ struct Slot {
 struct Found {
     count: f32,
     in_title: f32,
+    near: f32,
     /// The best stand-in: its gain at its reach, and its slot.
     fill: (f32, usize),
 }
@@ -209,6 +210,7 @@ impl<'a> Matcher<'a> {
             }
             if found.count > 0.0 {
                 met = 1.0;
+                signals[Signal::Near] += scale * term.worth * saturation(found.near);
                 signals[Signal::Bursty] += term.worth * term.burstiness * saturation(found.count);
                 if has_both {
                     signals[Signal::Title] += scale
@@ -257,13 +259,17 @@ impl<'a> Matcher<'a> {
 
     fn count_words(&mut self, record: &Record, words: &[StemKey]) {
         // The last typed term, and the place just after it.
-        let mut previous = None;
+        let mut previous: Option<(usize, usize)> = None;
         for (at, key) in words.iter().enumerate() {
             for &counter in self.by_stem.get(key).into_iter().flatten() {
                 match counter {
                     Counter::Typed { term } => {
                         self.found[term].count += 1.0;
                         self.found[term].in_title += f32::from(at < record.title_len);
+                        if let Some((before, next)) = previous && before != term && at - next < knob!("WINDOW", 3.0) as usize {
+                            self.found[term].near += 1.0;
+                            self.found[before].near += 1.0;
+                        }
                         if let Some((before, next)) = previous.replace((term, at + 1))
                             && next == at
                             && let Some(&pair) = self.pairs.get(&(before, term))

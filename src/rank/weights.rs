@@ -78,6 +78,8 @@ signals! {
     /// soft
     GlossFeedback: Some(Stage::Feedback), 0.1, 0.1;
     /// soft
+    Near: Some(Stage::Wording), 0.1, 0.1;
+    /// soft
     Length: Some(Stage::Wording), 0.0, 0.0;
     /// The cosine of their topic vectors, which are learned from the collection.
     Topic: Some(Stage::Themes), 0.2, 0.2;
@@ -117,9 +119,10 @@ impl Signal {
             return Some(0.0..=0.0);
         }
         match self {
-            Words | Verbatim | Ontology => None,
+            Words | Verbatim | Ontology | Sound => None,
             Spellings | Synonyms | Translations | Narrower | Derived | Added => Some(0.3..=1.0),
             Broader | Related | GlossNeighbours | CollectionNeighbours => Some(0.05..=1.0),
+            Title => Some(0.15..=1.0),
             Length => Some(-3.0..=3.0),
             _ => Some(0.0..=3.0),
         }
