@@ -96,7 +96,16 @@ fn gradient(example: &Example, parameters: &Parameters) -> Parameters {
         }
         .at(position)
     }));
-    let sharpness = parameters[SHARPNESS].exp();
+    let top = signals
+        .iter()
+        .max_by(|a, b| {
+            a.weighted_sum(&weights)
+                .total_cmp(&b.weighted_sum(&weights))
+        })
+        .copied()
+        .unwrap_or(Signals::ZERO);
+    let top_score = top.weighted_sum(&weights).max(1e-3);
+    let sharpness = knob!("SHARP", 30.0) / top_score;
     let mut order: Vec<_> = signals
         .iter()
         .map(|signals| sharpness * signals.weighted_sum(&weights))
@@ -105,7 +114,7 @@ fn gradient(example: &Example, parameters: &Parameters) -> Parameters {
     order.sort_unstable_by(|a: &(f32, usize), b| b.0.total_cmp(&a.0));
     let discounts: Vec<f32> = (0..order.len())
         .map(|rank| {
-            if rank < HORIZON {
+            if rank < knob!("HORIZON", 10.0) as usize {
                 (rank as f32 + 2.0).log2().recip()
             } else {
                 0.0
@@ -114,13 +123,18 @@ fn gradient(example: &Example, parameters: &Parameters) -> Parameters {
         .collect();
 
     let mut pulls = vec![0.0; order.len()];
-    for (high, &(high_score, high_place)) in order.iter().enumerate().take(HORIZON) {
+    for (high, &(high_score, high_place)) in order
+        .iter()
+        .enumerate()
+        .take(knob!("HORIZON", 10.0) as usize)
+    {
         for (low, &(low_score, low_place)) in order.iter().enumerate().skip(high + 1) {
             let gain = gains[high_place] - gains[low_place];
             if gain != 0.0 {
                 let margin = gain.signum() * (high_score - low_score);
-                let pull =
-                    importance * gain * (discounts[high] - discounts[low]) / (1.0 + margin.exp());
+                let pull = importance * gain * (discounts[high] - discounts[low])
+                    / (1.0 + margin.exp())
+                    / (1.0 + knob!("RAMP", 1.0) * (-margin).exp());
                 pulls[high] += pull;
                 pulls[low] -= pull;
             }
@@ -129,10 +143,10 @@ fn gradient(example: &Example, parameters: &Parameters) -> Parameters {
     let mut gradient = [0.0; _];
     for (&(score, place), pull) in order.iter().zip(pulls) {
         for (at, value) in signals[place].0.iter().enumerate() {
+            let value = value - score / sharpness / top_score * top.0[at];
             gradient[at] += pull * sharpness * value * (1.0 - position);
             gradient[SIGNALS + at] += pull * sharpness * value * position;
         }
-        gradient[SHARPNESS] += pull * score;
     }
     gradient
 }

@@ -83,12 +83,28 @@ pub fn tune(collections: &[Collection], options: &Options) -> Result<Tuned> {
         .map(|fold| tuner.fit(Some(fold)))
         .collect::<Result<Vec<_>>>()?;
     let weights = tuner.fit(None)?;
-    let fitted = if folds > 0 { tuner.scores(options.mode, |_| &weights)? } else { tuner.examples[&0].iter().map(|e| {
-        let w = weights.at(e.position, options.stages());
-        let mut o: Vec<_> = e.signals.iter().map(|s| s.weighted_sum(&w)).zip(&e.gains).collect();
-        o.sort_by(|a, b| b.0.total_cmp(&a.0));
-        o.iter().take(10).zip(2..).map(|((_, g), r)| f64::from(**g) / f64::from(r).log2()).sum()
-    }).collect() };
+    let fitted = if folds > 0 {
+        tuner.scores(options.mode, |_| &weights)?
+    } else {
+        tuner.examples[&0]
+            .iter()
+            .map(|e| {
+                let w = weights.at(e.position, options.stages());
+                let mut o: Vec<_> = e
+                    .signals
+                    .iter()
+                    .map(|s| s.weighted_sum(&w))
+                    .zip(&e.gains)
+                    .collect();
+                o.sort_by(|a, b| b.0.total_cmp(&a.0));
+                o.iter()
+                    .take(10)
+                    .zip(2..)
+                    .map(|((_, g), r)| f64::from(**g) / f64::from(r).log2())
+                    .sum()
+            })
+            .collect()
+    };
     let before = if folds == 0 {
         fitted.clone()
     } else {
@@ -175,7 +191,11 @@ impl<'a> Tuner<'a> {
             settings.push(weights);
         }
         for weights in settings {
-            let scores = if knob!("CV", 1.0) > 0.0 { tuner.scores(Mode::Keyword, |_| &weights)? } else { vec![0.0; tuner.cases.len()] };
+            let scores = if knob!("CV", 1.0) > 0.0 {
+                tuner.scores(Mode::Keyword, |_| &weights)?
+            } else {
+                vec![0.0; tuner.cases.len()]
+            };
             tuner.grid.push((weights, scores));
         }
         Ok(tuner)

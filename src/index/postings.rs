@@ -1,5 +1,6 @@
 //! Reads postings across segments, under index-wide document numbers and without deleted documents.
 
+use smallvec::SmallVec;
 use tantivy::postings::{Postings, SegmentPostings, TermInfo};
 use tantivy::schema::{Field, IndexRecordOption};
 use tantivy::{DocSet, TERMINATED};
@@ -46,49 +47,120 @@ impl Term<'_> {
     }
 }
 
-impl Index {
-    /// Appends a term's postings, in document order.
-    pub(crate) fn read_postings(&self, term: Term, out: &mut Vec<Posting>) -> Result<()> {
-        let scale = if matches!(term, Term::Concept(_)) {
-            1.0 / CONCEPT_STEPS
-        } else {
-            1.0
-        };
-        for segment in self.segments() {
-            let Some(info) = term.find(segment)? else {
-                continue;
-            };
-            let inverted = segment.inverted(term.field());
-            let mut blocks = inverted
-                .read_block_postings_from_terminfo(&info, IndexRecordOption::WithFreqs)
-                .map_err(Error::damaged)?;
-            let posting = |(&doc, &count): (&u32, &u32)| Posting {
-                doc: segment.base + doc,
-                frequency: count as f32 * scale,
-            };
-            while let Some(&last) = blocks.docs().last() {
-                if last >= segment.reader.max_doc() {
-                    return Err(Error::damaged(
-                        "a posting names a document that does not exist",
-                    ));
-                }
-                // Ids have no frequencies.
-                let counts = if matches!(term, Term::Id(_)) {
-                    &[1; 128]
-                } else {
-                    blocks.freqs()
-                };
-                let block = blocks.docs().iter().zip(counts);
-                match segment.reader.alive_bitset() {
-                    None => out.extend(block.map(posting)),
-                    Some(alive) => {
-                        out.extend(block.filter(|(doc, _)| alive.is_alive(**doc)).map(posting))
-                    }
-                }
-                blocks.advance();
+/// The documents that hold a term or a phrase: counted, but read only if need be.
+pub struct Holders {
+    len: usize,
+    postings: Stored,
+}
+
+enum Stored {
+    /// A field, and a term's place in each segment that has it.
+    Lists(Field, SmallVec<[(usize, TermInfo); 2]>),
+    Read(Vec<Posting>),
+}
+
+impl Holders {
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    /// Appends the postings, in document order. `index` is the one that they were found in.
+    pub fn read(&self, index: &Index, out: &mut Vec<Posting>) -> Result<()> {
+        match &self.postings {
+            Stored::Lists(field, lists) => lists.iter().try_for_each(|(segment, info)| {
+                read_list(&index.segments()[*segment], *field, info, out)
+            }),
+            Stored::Read(postings) => {
+                out.extend_from_slice(postings);
+                Ok(())
             }
         }
-        Ok(())
+    }
+}
+
+impl From<Vec<Posting>> for Holders {
+    fn from(postings: Vec<Posting>) -> Self {
+        Self {
+            len: postings.len(),
+            postings: Stored::Read(postings),
+        }
+    }
+}
+
+fn read_list(
+    segment: &Segment,
+    field: Field,
+    info: &TermInfo,
+    out: &mut Vec<Posting>,
+) -> Result<()> {
+    let scale = if field == schema::CONCEPTS {
+        CONCEPT_STEPS.recip()
+    } else {
+        1.0
+    };
+    let blocks = segment
+        .inverted(field)
+        .read_block_postings_from_terminfo(info, IndexRecordOption::WithFreqs);
+    let mut blocks = blocks.map_err(Error::damaged)?;
+    let posting = |(&doc, &count): (&u32, &u32)| Posting {
+        doc: segment.base + doc,
+        frequency: count as i32 as f32 * scale,
+    };
+    while let Some(&last) = blocks.docs().last() {
+        if last >= segment.reader.max_doc() {
+            return Err(Error::damaged(
+                "a posting names a document that does not exist",
+            ));
+        }
+        // Ids have no frequencies.
+        let block = blocks.docs().iter().zip(if field == schema::ID {
+            &[1; 128]
+        } else {
+            blocks.freqs()
+        });
+        match segment.reader.alive_bitset() {
+            None => out.extend(block.map(posting)),
+            Some(alive) => out.extend(block.filter(|(doc, _)| alive.is_alive(**doc)).map(posting)),
+        }
+        blocks.advance();
+    }
+    Ok(())
+}
+
+impl Index {
+    pub(crate) fn holders(&self, term: Term) -> Result<Holders> {
+        let (mut len, mut lists, mut has_deletes) = (0, SmallVec::new(), false);
+        for (number, segment) in self.segments().iter().enumerate() {
+            if let Some(info) = term.find(segment)? {
+                len += info.doc_freq as usize;
+                has_deletes |= segment.reader.has_deletes();
+                lists.push((number, info));
+            }
+        }
+        let holders = Holders {
+            len,
+            postings: Stored::Lists(term.field(), lists),
+        };
+        if !has_deletes {
+            return Ok(holders);
+        }
+        // The dictionary still counts deleted documents.
+        let mut live = Vec::with_capacity(len.min(self.lengths().len()));
+        holders.read(self, &mut live)?;
+        Ok(live.into())
+    }
+
+    /// The documents that hold these stems next to each other, in this order.
+    pub(crate) fn phrase_holders(&self, stems: &[String]) -> Result<Holders> {
+        match stems {
+            [stem] => self.holders(Term::Stem(stem)),
+            _ => Ok(self.phrase_postings(stems)?.into()),
+        }
+    }
+
+    /// Appends a term's postings, in document order.
+    pub(crate) fn read_postings(&self, term: Term, out: &mut Vec<Posting>) -> Result<()> {
+        self.holders(term)?.read(self, out)
     }
 
     pub(crate) fn postings(&self, term: Term) -> Result<Vec<Posting>> {
@@ -99,32 +171,15 @@ impl Index {
 
     /// The number of live documents that hold a term.
     pub(crate) fn doc_freq(&self, term: Term) -> Result<u32> {
-        if self
-            .segments()
-            .iter()
-            .any(|segment| segment.reader.has_deletes())
-        {
-            return Ok(self.postings(term)?.len() as u32);
-        }
-        let in_segment = |segment| Ok(term.find(segment)?.map_or(0, |info| info.doc_freq));
-        self.segments().iter().map(in_segment).sum()
+        Ok(self.holders(term)?.len() as u32)
     }
 
+    /// The postings of these stems next to each other, in this order.
     pub(crate) fn phrase_postings(&self, stems: &[String]) -> Result<Vec<Posting>> {
-        let mut postings = Vec::new();
-        self.read_phrase_postings(stems, &mut postings)?;
-        Ok(postings)
-    }
-
-    /// Appends the postings of these stems next to each other, in this order.
-    pub(crate) fn read_phrase_postings(
-        &self,
-        stems: &[String],
-        out: &mut Vec<Posting>,
-    ) -> Result<()> {
         if let [stem] = stems {
-            return self.read_postings(Term::Stem(stem), out);
+            return self.postings(Term::Stem(stem));
         }
+        let mut out = Vec::new();
         'segments: for segment in self.segments() {
             let mut lists = Vec::new();
             for (offset, stem) in (0..).zip(stems) {
@@ -138,9 +193,9 @@ impl Index {
                 lists.push((list.map_err(Error::damaged)?, stems.len() as u32 - offset));
             }
             lists.sort_by_key(|(list, _)| list.doc_freq());
-            intersect(segment, &mut lists, out);
+            intersect(segment, &mut lists, &mut out);
         }
-        Ok(())
+        Ok(out)
     }
 
     /// Calls `visit` with each indexed stem that begins with `prefix` and the number of documents that

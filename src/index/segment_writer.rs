@@ -275,7 +275,7 @@ impl OpenSegment {
 }
 
 impl Scratch {
-    /// Sums each concept's probabilities over the document, in order of first appearance.
+    /// Sums each concept's probabilities over the document, and sorts them by concept.
     fn sum_concepts(&mut self, annotation: &Annotation) {
         self.concepts.clear();
         for unit in &annotation.units {
@@ -298,6 +298,7 @@ impl Scratch {
                 }
             }
         }
+        self.concepts.sort_unstable_by_key(|&(concept, _)| concept);
     }
 }
 

@@ -1,34 +1,49 @@
-//! How much each of a query's words says about what is wanted, apart from how rare it is in the collection.
+//! How much each English word of a query says about what is wanted, whatever the collection.
+//!
+//! A collection's idf cannot tell that *possible*, *want* or *describe* are mere framing when few of
+//! its documents happen to use them. The lexicon can.
 
-use super::Query;
-use crate::annotate::UnitKind;
+use super::{Query, TYPED_WEIGHT, Unit};
 use crate::lexicon::{Lexicon, Pos};
 use crate::text::Script;
 use crate::themes::knob;
 
+/// Beside a noun or an adjective.
+const VERB_OR_ADVERB: f32 = 0.8;
+/// A capitalised word within a query that is mostly in lower case.
+const NAME: f32 = 1.3;
+/// A repeated word counts for its repeats raised to this power.
+const REPEAT_POWER: f32 = 0.7;
+
 pub fn weigh(query: &mut Query) {
-    let capitals = query.terms.iter().filter(|term| term.text.starts_with(char::is_uppercase)).count();
-    let n = query.terms.len();
-    for (place, term) in query.terms.iter_mut().enumerate().filter(|(_, term)| term.script == Script::Latin) {
-        let unit = term.unit.map(|unit| &query.units[unit]);
-        let mut factor = 1.0;
-        if let Some(unit) = unit {
-            factor = unit.senses.iter().map(|&(sense, p)| p * match sense.synset().map(|id| Lexicon::embedded().synset(id).pos()) {
-                Some(Pos::Verb) => knob!("VERB", 1.0),
-                Some(Pos::Adverb) => knob!("VERB", 1.0) * knob!("ADV", 1.0),
-                Some(Pos::Adjective) => knob!("ADJ", 1.0),
-                _ => 1.0,
-            }).sum();
-            if unit.kind == UnitKind::Compound {
-                factor *= knob!("COMPOUND", 1.0);
-            }
+    let is_capitalised = |text: &str| text.starts_with(char::is_uppercase);
+    let capitalised = query
+        .terms
+        .iter()
+        .filter(|term| is_capitalised(&term.text))
+        .count();
+    let capitals_mark_names = capitalised * 3 <= query.terms.len() * 2;
+    for (place, term) in query.terms.iter_mut().enumerate() {
+        let repeats = query.sequence.iter().filter(|&&own| own == place).count() as f32;
+        term.importance = repeats.powf(knob!("QTF", REPEAT_POWER) - 1.0);
+        if term.script == Script::Latin && term.weight <= repeats * TYPED_WEIGHT + 0.1 {
+            let verbal = term
+                .unit
+                .map_or(0.0, |unit| chance_of_verb_or_adverb(&query.units[unit]));
+            let is_name = capitals_mark_names && place > 0 && is_capitalised(&term.text);
+            term.importance *= term.key.rarity().powf(knob!("RARE", 0.5))
+                * (1.0 - verbal * (1.0 - knob!("VERB", VERB_OR_ADVERB)))
+                * if is_name { NAME } else { 1.0 };
         }
-        factor *= term.key.rarity().min(knob!("RARE_CAP", 1.0)).powf(knob!("RARE", 0.0));
-        if capitals * 3 <= n * 2 && term.text.starts_with(char::is_uppercase) && place > 0 {
-            factor *= knob!("CAPS", 1.0);
-        }
-        factor *= (1.0 + place as f32 / 4.0).powf(-knob!("DECAY", 0.0));
-        factor *= (term.weight / 0.6).powf(knob!("QTF", 1.0) - 1.0);
-        term.weight *= factor;
     }
+}
+
+fn chance_of_verb_or_adverb(unit: &Unit) -> f32 {
+    let pos =
+        |sense: crate::ontology::ConceptId| Some(Lexicon::embedded().synset(sense.synset()?).pos());
+    let verbal = unit
+        .senses
+        .iter()
+        .filter(|&&(sense, p)| p > 0.0 && matches!(pos(sense), Some(Pos::Verb | Pos::Adverb)));
+    verbal.map(|(_, probability)| probability).sum()
 }

@@ -71,6 +71,8 @@ pub struct Term {
     pub correction: Option<String>,
     /// What may fill its gap.
     pub stand_ins: Vec<StandIn>,
+    /// What its weight is multiplied by, for how much the word tends to say.
+    pub importance: f32,
     pub(crate) key: StemKey,
     pub(crate) script: Script,
     pub(crate) is_stop_word: bool,
@@ -168,6 +170,15 @@ impl Kind {
             Self::Broader => "is broader than",
             Self::Related => "is related to",
         }
+    }
+}
+
+impl Term {
+    /// The key of its correction, or else its own.
+    pub(crate) fn searched_key(&self) -> StemKey {
+        self.correction
+            .as_ref()
+            .map_or(self.key, |word| StemKey::of(&crate::text::stem(word)))
     }
 }
 

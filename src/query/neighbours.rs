@@ -2,20 +2,33 @@
 
 use super::{Kind, Query, Stage, Stages, StandIn};
 use crate::annotate::UnitKind;
+use crate::index::{self, Index, Term};
 use crate::text;
-use crate::themes::{Model, knob};
+use crate::themes::knob;
 
-pub fn add_neighbours(query: &mut Query, stages: Stages, model: &Model) {
+/// A neighbour's strength rises from 0 at these cosines to 1 at 1.
+const LEAST_GLOSS_COSINE: f32 = 0.5;
+const LEAST_TOPIC_COSINE: f32 = 0.3;
+const TOPIC_NEIGHBOURS: usize = 10;
+/// The collection's neighbours are loose. They help only where the typed words have fewer postings.
+const FEW_POSTINGS: u32 = 200;
+
+pub fn add_neighbours(query: &mut Query, stages: Stages, index: &Index) -> index::Result<()> {
     let typed: hashbrown::HashSet<_> = query.terms.iter().map(|term| term.stem.clone()).collect();
+    let postings = typed
+        .iter()
+        .map(|stem| index.doc_freq(Term::Stem(stem)).map(u64::from))
+        .sum::<index::Result<u64>>()?;
+    let is_scarce = (postings as f32) < knob!("FEW", FEW_POSTINGS as f32);
     for term in &mut query.terms {
         // Neighbours know nothing of senses, so they would blur one that the user has fixed.
         let unit = term.unit.map(|unit| &query.units[unit]);
-        if unit.is_some_and(|unit| unit.chosen || unit.kind == UnitKind::Label) || term.is_stop_word
+        if term.is_stop_word || unit.is_some_and(|unit| unit.chosen || unit.kind == UnitKind::Label)
         {
             continue;
         }
         let mut add = |kind, stem: String, cosine: f32, least: f32| {
-            if cosine > least && !(typed.contains(&stem) && knob!("SKIP_TYPED", 1.0) > 0.0) {
+            if cosine > least && !typed.contains(&stem) {
                 term.stand_ins.push(StandIn::of_stems(
                     kind,
                     (cosine - least) / (1.0 - least),
@@ -25,13 +38,29 @@ pub fn add_neighbours(query: &mut Query, stages: Stages, model: &Model) {
         };
         if stages.has(Stage::Glosses) {
             term.key.gloss_neighbours().for_each(|(stem, cosine)| {
-                add(Kind::Gloss, stem.into(), cosine, knob!("GLOSS_LEAST", 0.5))
+                add(
+                    Kind::Gloss,
+                    stem.into(),
+                    cosine,
+                    knob!("GLOSS_LEAST", LEAST_GLOSS_COSINE),
+                )
             });
         }
-        if stages.has(Stage::Themes) {
-            let least = knob!("COLL_LEAST", 0.4);
-            let near = model.neighbours(term.key, least, knob!("COLL_N", 10.0) as usize);
-            near.for_each(|(word, cosine)| add(Kind::Collection, text::stem(word), cosine, least));
+        if stages.has(Stage::Themes) && is_scarce {
+            let near = index.model().neighbours(
+                term.key,
+                LEAST_TOPIC_COSINE,
+                knob!("COLL_N", TOPIC_NEIGHBOURS as f32) as usize,
+            );
+            near.for_each(|(word, cosine)| {
+                add(
+                    Kind::Collection,
+                    text::stem(word),
+                    cosine,
+                    LEAST_TOPIC_COSINE,
+                )
+            });
         }
     }
+    Ok(())
 }

@@ -5,7 +5,6 @@ use hashbrown::HashSet;
 use super::{Kind, MAX_EXPANSION, Query, StandIn, Target, Unit};
 use crate::annotate::UnitKind;
 use crate::ontology::{ConceptId, Degree, Edge, Ontology, Relation};
-use crate::themes::knob;
 
 /// How much the senses of a compound's own words count beside the compound's.
 const PART_WEIGHT: f32 = 0.5;
@@ -32,14 +31,16 @@ pub fn add_concepts(query: &mut Query, ontology: &Ontology) {
             .into_iter()
             .filter(|(_, members)| !members.is_empty())
         {
-            // WordNet's looser relations would find too much; the user's were written to be used.
-            let finds = is_users || !matches!(kind, Kind::Broader | Kind::Related);
+            // WordNet's looser relations add nothing to a ranking; the user's were written to be used.
+            if !is_users && matches!(kind, Kind::Broader | Kind::Related) {
+                continue;
+            }
             for &term in &unit.terms {
                 query.terms[term].stand_ins.push(StandIn {
                     kind,
                     strength: 1.0,
                     members: members.clone(),
-                    finds,
+                    finds: true,
                     unit: Some(number),
                 });
             }
@@ -56,7 +57,7 @@ fn related(unit: &Unit, ontology: &Ontology, budget: usize) -> [(Kind, Members);
     let mut synonyms: Vec<_> = unit
         .likely_senses()
         .iter()
-        .map(|&(sense, p)| (sense, scale * p.powf(knob!("PPOW", 1.0))))
+        .map(|&(sense, p)| (sense, scale * p))
         .collect();
     let mut seen: HashSet<_> = synonyms.iter().map(|&(sense, _)| sense).collect();
     let [mut derived, mut broader, mut loose] = [(); 3].map(|()| Vec::new());

@@ -25,14 +25,6 @@ pub fn add_variants(query: &mut Query, index: &Index) -> index::Result<()> {
             term.stand_ins
                 .push(StandIn::of_stems(Kind::Compound, 1.0, halves));
         }
-        if term.stem.len() >= crate::themes::knob!("PREFIX", 99.0) as usize {
-            let cut = crate::themes::knob!("PREFIX_CUT", 0.0) as usize;
-            let prefix = &term.stem[..(term.stem.len() - cut).max(crate::themes::knob!("PREFIX", 99.0) as usize)];
-            let mut found = std::collections::BTreeSet::new();
-            index.scan_stems(prefix, |stem, _| if stem != term.stem && stem.len() <= term.stem.len() + 4 && found.len() < 16 { found.insert(stem.to_owned()); })?;
-            let members: Vec<_> = found.into_iter().map(|stem| (super::Target::Stems(vec![stem]), 1.0)).collect();
-            if !members.is_empty() { term.stand_ins.push(StandIn { kind: Kind::Derived, strength: crate::themes::knob!("PREFIX_S", 0.7), members, finds: true, unit: None }); }
-        }
         let is_known = term.unit.is_some() || term.key.is_known() || !term.stand_ins.is_empty();
         if !is_known && attempts < MAX_CORRECTIONS && index.doc_freq(Term::Stem(&term.stem))? == 0 {
             attempts += 1;

@@ -6,7 +6,7 @@ use hashbrown::HashMap;
 
 use super::syntax::{self, Parsed, Syntax};
 use super::{EMPHASISED_WEIGHT, MAX_EXPANSION, Query, Stage, Stages, TYPED_WEIGHT, Term, Unit};
-use super::{enhance, neighbours, relations, senses, spelling};
+use super::{enhance, importance, neighbours, relations, senses, spelling};
 use crate::annotate::{Annotation, Annotator, UnitKind};
 use crate::index::{self, Index, wording_hash};
 use crate::lexicon::StemKey;
@@ -55,7 +55,9 @@ impl Query {
         query.collect_units(&parsed, &annotation, &term_of_word);
         if !stages.is_keyword() {
             senses::settle(&mut query, stages, index)?;
-            super::importance::weigh(&mut query);
+            if stages.has(Stage::Wording) {
+                importance::weigh(&mut query);
+            }
             query.expand(stages, index)?;
         }
         Ok(query)
@@ -92,6 +94,7 @@ impl Query {
                     normal: annotator.normal(word.form).into(),
                     stem: stem.into(),
                     weight: 0.0,
+                    importance: 1.0,
                     correction: None,
                     stand_ins: Vec::new(),
                     key: StemKey::of(stem),
@@ -189,7 +192,7 @@ impl Query {
             relations::add_concepts(self, index.ontology());
             enhance::add_similar_terms(self, index.ontology());
         }
-        neighbours::add_neighbours(self, stages, index.model());
+        neighbours::add_neighbours(self, stages, index)?;
         // Stand-ins were added best first, so each term keeps the best that fit its share.
         let share = MAX_EXPANSION / self.terms.len().max(1);
         for term in &mut self.terms {

@@ -30,7 +30,7 @@ impl Bm25 {
 
     pub fn idf(&self, holding: usize) -> f32 {
         let holding = (holding as f32).min(self.documents);
-        (1.0 + (self.documents - holding + 0.5) / (holding + 0.5)).ln().powf(crate::themes::knob!("IDF_POW", 1.0))
+        (1.0 + (self.documents - holding + 0.5) / (holding + 0.5)).ln()
     }
 
     /// From 0 towards 1 as a term's frequency in a text of this length grows.

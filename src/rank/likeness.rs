@@ -1,275 +1,141 @@
-//! The signals that compare a document as a whole with the query, and with the best hits.
+//! The signals that compare a document as a whole with the query and with the best hits: by its
+//! words, by its topics and by its themes.
 
-use hashbrown::HashMap;
+use std::ops::Range;
+
 use multiversion::multiversion;
 
 use super::{Signal, Signals};
 use crate::index::Index;
-use crate::lexicon::{GLOSS_DIMENSIONS, StemKey};
+use crate::lexicon::StemKey;
 use crate::query::Query;
-use crate::themes::{self, TOPIC_DIMENSIONS, knob};
-use crate::vector::{add_scaled, byte_cosine, dot, unit};
+use crate::themes::{self, Model, TOPIC_DIMENSIONS, knob};
+use crate::vector::{add_scaled, dot, unit};
 
-/// What is known of a word that the query or some candidate holds.
-struct Word<'a> {
-    key: StemKey,
-    idf: f32,
-    gloss: Option<&'static [i8; GLOSS_DIMENSIONS]>,
-    topic: Option<(&'a [i8; TOPIC_DIMENSIONS], f32)>,
-    /// Its place in the bag being filled, if what is there is this word.
-    place: usize,
-}
-
-/// One text in each of the forms in which texts are compared. All have length 1.
+/// One candidate in each of the forms in which it is compared.
 struct Profile {
-    /// Places in `Likeness::words`, with log tf · idf.
-    bag: Vec<(u32, f32)>,
-    gloss: [f32; GLOSS_DIMENSIONS],
+    /// Its place in `Likeness::bags`.
+    bag: Range<usize>,
+    /// Of length 1, as the bag is.
     topic: [f32; TOPIC_DIMENSIONS],
-    /// These sum to 1 instead.
     themes: Vec<f32>,
 }
 
 pub struct Likeness<'a> {
     index: &'a Index,
-    numbers: HashMap<StemKey, u32>,
-    words: Vec<Word<'a>>,
-    query: Profile,
-    documents: Vec<Profile>,
+    profiles: Vec<Profile>,
+    /// Rows of the model's vocabulary, with log tf · idf.
+    bags: Vec<(u32, f32)>,
+    /// For each row, its count in the candidate in hand.
+    counts: Vec<u16>,
 }
 
 impl<'a> Likeness<'a> {
-    pub fn new(index: &'a Index, query: &Query) -> Self {
-        let blank = Profile {
-            bag: Vec::new(),
-            gloss: [0.0; _],
-            topic: [0.0; _],
-            themes: Vec::new(),
-        };
-        let mut likeness = Self {
+    pub fn new(index: &'a Index) -> Self {
+        Self {
             index,
-            numbers: HashMap::with_capacity(4096),
-            words: Vec::new(),
-            query: blank,
-            documents: Vec::new(),
-        };
-        let key = |term: &crate::query::Term| {
-            term.correction
-                .as_ref()
-                .map_or(term.key, |word| StemKey::of(&crate::text::stem(word)))
-        };
-        let terms: Vec<_> = query
-            .terms
-            .iter()
-            .map(|term| (key(term), term.weight))
-            .collect();
-        let bag: Vec<_> = terms
-            .iter()
-            .map(|&(key, weight)| (likeness.number(key), weight))
-            .collect();
-        let weighted: Vec<_> = bag
-            .iter()
-            .map(|&(word, weight)| {
-                (
-                    likeness.words[word as usize].key,
-                    weight
-                        * likeness.words[word as usize]
-                            .idf
-                            .powf(knob!("THEME_IDF", 0.0)),
-                )
-            })
-            .collect();
-        likeness.query = profile(&likeness.words, bag, index.clouds().query_shares(&weighted));
-        likeness
+            profiles: Vec::new(),
+            bags: Vec::new(),
+            counts: vec![0; index.model().len()],
+        }
     }
 
     /// Adds the next candidate by its content words.
-    pub fn push(&mut self, wording: &[StemKey]) {
-        let mut bag = Vec::<(u32, f32)>::with_capacity(wording.len().min(256));
-        for &key in wording {
-            let number = self.number(key);
-            let place = &mut self.words[number as usize].place;
-            match bag.get_mut(*place) {
-                Some((there, count)) if *there == number => *count += 1.0,
-                _ => {
-                    *place = bag.len();
-                    bag.push((number, 1.0));
-                }
-            }
+    pub fn push(&mut self, words: &[StemKey]) {
+        let (model, start) = (self.index.model(), self.bags.len());
+        self.bags.resize(start + words.len(), (0, 0.0));
+        // Whether a word is new cannot be predicted, so it is written either way.
+        let mut end = start;
+        for row in words.iter().filter_map(|&key| model.row(key)) {
+            self.bags[end].0 = row as u32;
+            end += usize::from(self.counts[row] == 0);
+            self.counts[row] += 1;
         }
-        bag.iter_mut()
-            .filter(|(_, count)| *count > 1.0)
-            .for_each(|(_, count)| *count = 1.0 + count.ln());
-        let distinct = bag.iter().map(|&(word, _)| self.words[word as usize].key);
-        let themes = self.index.clouds().document_shares(distinct, wording);
-        self.documents.push(profile(&self.words, bag, themes));
+        self.bags.truncate(end);
+        let topic = weigh(&mut self.bags[start..], &mut self.counts, model);
+        self.profiles.push(Profile {
+            bag: start..end,
+            topic,
+            themes: self.index.clouds().shares().of_document(words),
+        });
     }
 
-    fn number(&mut self, key: StemKey) -> u32 {
-        *self.numbers.entry(key).or_insert_with(|| {
-            let usage = self.index.model().usage(key);
-            self.words.push(Word {
-                key,
-                idf: usage.idf,
-                gloss: key.gloss_vector(),
-                topic: usage.topic,
-                place: 0,
-            });
-            self.words.len() as u32 - 1
-        })
-    }
-
-    /// Compares each candidate with the query.
-    pub fn measure<'s>(&self, signals: impl Iterator<Item = &'s mut Signals>) {
-        let asked = self.spread([(&self.query, 1.0)].into_iter());
-        let n = self.query.bag.len();
-        let soft = soft(&self.words, &self.query.bag);
-        let total: f32 = self.query.bag.iter().map(|b| b.1).sum();
-        for (document, signals) in self.documents.iter().zip(signals) {
-            signals[Signal::Focus] = document
-                .bag
-                .iter()
-                .map(|&(word, weight)| weight * asked[word as usize])
-                .sum();
-            signals[Signal::GlossVector] = dot(&self.query.gloss, &document.gloss).max(0.0);
-            signals[Signal::Topic] = dot(&self.query.topic, &document.topic).max(0.0);
-            let mut best = vec![0f32; n];
-            let (mut sum, mut all) = (0.0, 1e-9);
-            for &(word, weight) in &document.bag {
-                let row = &soft[word as usize * n..][..n];
-                let mut m = 0f32;
-                for (b, &s) in best.iter_mut().zip(row) {
-                    *b = b.max(s);
-                    m = m.max(s);
-                }
-                sum += weight * m;
-                all += weight;
-            }
-            signals[Signal::SoftDocument] = sum / all;
-            signals[Signal::SoftQuery] = best
-                .iter()
-                .zip(&self.query.bag)
-                .map(|(b, q)| b * q.1)
-                .sum::<f32>()
-                / total;
-        }
-    }
-
-    /// Compares each candidate with the best ones, given by their places and weights that sum to 1.
-    /// `signals` come with each candidate's score relative to the best.
-    pub fn measure_feedback<'s>(
+    /// `best` holds the places of the best candidates, with weights that sum to 1. Each candidate's
+    /// `signals` come with its score relative to the best.
+    pub fn measure<'s>(
         &self,
+        query: &Query,
         best: &[(usize, f32)],
         signals: impl Iterator<Item = (&'s mut Signals, f32)>,
     ) {
-        let profiles = best
+        let terms: Vec<_> = query
+            .terms
             .iter()
-            .map(|&(place, weight)| (&self.documents[place], weight));
-        let words = self.spread(profiles.clone());
-        let (mut gloss, mut topic) = ([0.0; GLOSS_DIMENSIONS], [0.0; TOPIC_DIMENSIONS]);
-        let mut shares = self.query.themes.clone();
-        for (profile, weight) in profiles {
-            add_scaled(&mut gloss, weight, &profile.gloss);
+            .map(|term| (term.searched_key(), term.weight))
+            .collect();
+        let mut shares = self.index.clouds().shares().of_query(&terms);
+        let (mut words, mut topic) = (vec![0.0; self.counts.len()], [0.0; TOPIC_DIMENSIONS]);
+        for &(place, weight) in best {
+            let profile = &self.profiles[place];
+            self.bags[profile.bag.clone()]
+                .iter()
+                .for_each(|&(row, own)| words[row as usize] += weight * own);
             add_scaled(&mut topic, weight, &profile.topic);
             shares
                 .iter_mut()
                 .zip(&profile.themes)
-                .for_each(|(share, theirs)| *share += knob!("THEME_FB", 1.0) * weight * theirs);
+                .for_each(|(share, own)| *share += knob!("THEME_FB", 1.0) * weight * own);
         }
         let total: f32 = shares.iter().sum();
         shares.iter_mut().for_each(|share| *share /= total);
-        let norm = words
+        let overlap = |profile: &Profile| {
+            self.bags[profile.bag.clone()]
+                .iter()
+                .map(|&(row, own)| own * words[row as usize])
+                .sum::<f32>()
+        };
+        let norm = best
             .iter()
-            .map(|w| w * w)
+            .map(|&(place, weight)| weight * overlap(&self.profiles[place]))
             .sum::<f32>()
             .sqrt()
-            .max(1e-9)
-            .powf(knob!("FB_NORM", 1.0));
-        let (gloss, topic) = (unit(gloss), unit(topic));
+            .max(1e-6);
+        let topic = unit(topic);
 
-        for (place, (document, (signals, relative))) in
-            self.documents.iter().zip(signals).enumerate()
+        for (place, (profile, (signals, relative))) in self.profiles.iter().zip(signals).enumerate()
         {
             let own = best.iter().find(|b| b.0 == place).map_or(0.0, |b| b.1);
-            signals[Signal::Feedback] = (document
-                .bag
-                .iter()
-                .map(|&(word, weight)| weight * words[word as usize])
-                .sum::<f32>()
-                - own * knob!("FB_SELF", 1.0))
-            .max(0.0)
-                / norm;
-            signals[Signal::GlossFeedback] = dot(&gloss, &document.gloss).max(0.0);
-            signals[Signal::TopicFeedback] = dot(&topic, &document.topic).max(0.0);
+            signals[Signal::Feedback] =
+                (overlap(profile) - own * knob!("FB_SELF", 0.0)).max(0.0) / norm;
+            signals[Signal::Topics] = dot(&topic, &profile.topic).max(0.0);
             if total > 0.0 {
-                let distance = themes::distance(&shares, &document.themes);
+                let distance = themes::distance(&shares, &profile.themes);
                 signals[Signal::Themes] = 1.0 - distance;
                 signals[Signal::FuzzyRate] = relative * themes::rate(relative, distance);
             }
         }
     }
-
-    /// The weighted sum of some texts' bags, by place in `words`.
-    fn spread<'p>(&self, texts: impl Iterator<Item = (&'p Profile, f32)>) -> Vec<f32> {
-        let mut sums = vec![0.0; self.words.len()];
-        for (text, scale) in texts {
-            text.bag
-                .iter()
-                .for_each(|&(word, weight)| sums[word as usize] += scale * weight);
-        }
-        sums
-    }
 }
 
+/// Gives a bag its weights from `counts`, which it clears, and returns its topic vector.
 #[multiversion(targets("x86_64+avx2"))]
-fn soft(words: &[Word], query: &[(u32, f32)]) -> Vec<f32> {
-    let mut out = Vec::with_capacity(words.len() * query.len());
-    let least = knob!("SOFT_LEAST", 0.2);
-    for (number, word) in (0..).zip(words) {
-        for &(q, _) in query {
-            out.push(match (word.gloss, words[q as usize].gloss) {
-                _ if q == number => 1.0,
-                (Some(a), Some(b)) => ((byte_cosine(a, b) - least) / (1.0 - least)).clamp(0.0, 1.0) * knob!("SOFT_MAX", 1.0),
-                _ => 0.0,
-            });
-        }
-    }
-    out
-}
-
-/// The profile of a text whose words have these frequencies.
-#[multiversion(targets("x86_64+avx2"))]
-fn profile(words: &[Word], mut bag: Vec<(u32, f32)>, themes: Vec<f32>) -> Profile {
-    let (mut gloss, mut topic, mut square) = (
-        [0.0; GLOSS_DIMENSIONS],
-        [0.0; TOPIC_DIMENSIONS],
-        f32::MIN_POSITIVE,
-    );
-    for (number, weight) in &mut bag {
-        let word = &words[*number as usize];
-        *weight *= word.idf;
+fn weigh(bag: &mut [(u32, f32)], counts: &mut [u16], model: &Model) -> [f32; TOPIC_DIMENSIONS] {
+    /// 1 + ln tf, which has nearly stopped growing by 15.
+    const DAMPED: [f32; 16] = [
+        0.0, 1.0, 1.69, 2.1, 2.39, 2.61, 2.79, 2.95, 3.08, 3.2, 3.3, 3.4, 3.48, 3.56, 3.64, 3.71,
+    ];
+    let (mut topic, mut square) = ([0.0; TOPIC_DIMENSIONS], f32::MIN_POSITIVE);
+    for (row, weight) in &mut *bag {
+        let usage = model.usage_at(*row as usize);
+        *weight = DAMPED
+            [usize::from(std::mem::take(&mut counts[*row as usize])).min(DAMPED.len() - 1)]
+            * usage.idf;
         square += *weight * *weight;
-        if let Some(vector) = word.gloss {
-            add_scaled(
-                &mut gloss,
-                *weight * word.key.rarity().powf(knob!("RARITY", 0.0)),
-                vector,
-            );
-        }
-        if let Some((direction, length)) = word.topic {
-            add_scaled(
-                &mut topic,
-                *weight * length.powf(knob!("TOPIC_LEN", 1.0)),
-                direction,
-            );
+        if let Some((direction, length)) = usage.topic {
+            add_scaled(&mut topic, *weight * length, direction);
         }
     }
     let scale = square.sqrt().recip();
     bag.iter_mut().for_each(|(_, weight)| *weight *= scale);
-    Profile {
-        bag,
-        gloss: unit(gloss),
-        topic: unit(topic),
-        themes,
-    }
+    unit(topic)
 }

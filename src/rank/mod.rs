@@ -4,12 +4,14 @@
 //! of them but their records: it measures each [`Signal`], and their weighted sum is the score.
 //! `present` reads the stored text of the few hits that are shown, and says why each matched.
 
+mod alignment;
 mod bm25;
 mod degrees;
 mod entities;
 mod explain;
 mod likeness;
 mod matching;
+mod plan;
 mod present;
 mod rerank;
 mod results;
@@ -20,14 +22,15 @@ mod sound;
 mod themed;
 mod weights;
 
-pub(crate) use rerank::{Ranked, Signals};
+pub(crate) use rerank::Ranked;
 pub use results::*;
 pub use searcher::{Options, Searcher};
+pub(crate) use weights::Signals;
 pub use weights::{Graded, Signal, Weights};
 
 /// How many candidates are reranked. It does not follow the number of hits asked for, so that pages
 /// of one result list agree.
-pub const RERANK_DEPTH: usize = 150;
+pub const RERANK_DEPTH: usize = 128;
 
 /// Why a search failed.
 #[derive(Debug, thiserror::Error)]

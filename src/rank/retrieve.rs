@@ -1,74 +1,32 @@
 //! The first stage: scores every document that the postings of a query reach, a term at a time.
 //!
-//! A typed word earns its BM25. Where a stand-in is more frequent in a document than the word, the
-//! best such stand-in fills part of the gap.
+//! Each term earns its BM25 or, where that is more, a part of the BM25 of one of its stand-ins.
 
 use std::cmp::Ordering;
 
 use super::bm25::Bm25;
-use super::sound;
-use super::weights::reach;
+use super::plan::{self, Plan, Source, TermWorth};
+use super::{Signal, sound};
 use crate::index::{self, DocId, Index, Posting, Term};
-use crate::query::{self, Query, Stage, Stages, StandIn, Target};
+use crate::query::{self, Query, Stage, Stages};
 
-/// A phrase is looked up whole when it has stop words and no more content words than this.
-const MAX_CONTENT_OF_STOP_PHRASE: usize = 1;
+/// Scores are passed over this many at a time while none is high enough.
+const SCAN_BLOCK: usize = 32;
 
 /// All that reranking learns from the postings.
 pub struct Candidates {
-    /// Best first.
-    pub best: Vec<Candidate>,
+    /// Scores and documents, best first.
+    pub best: Vec<(f32, DocId)>,
     /// How many documents matched.
     pub total: usize,
     /// For each of the query's terms.
-    pub terms: Vec<TermStatistics>,
+    pub terms: Vec<TermWorth>,
+    /// The parts of the scores that records cannot give, as they hold no stop words and no sounds.
+    pub unrecorded: Vec<(Signal, Scores)>,
 }
 
-#[derive(Clone, Copy)]
-pub struct Candidate {
-    pub doc: DocId,
-    pub score: f32,
-    pub parts: Parts,
-}
-
-/// The parts of a first-stage score that a record cannot give. The rest is filled gaps.
-#[derive(Clone, Copy, Default)]
-pub struct Parts {
-    pub words: f32,
-    pub phrase: f32,
-    pub sound: f32,
-}
-
-pub struct TermStatistics {
-    /// The term's weight times its idf.
-    pub worth: f32,
-    /// How much documents that hold the word tend to repeat it.
-    pub burstiness: f32,
-    /// The most that each stand-in can earn: its strength times the lesser of its idf and the word's.
-    pub stand_ins: Vec<f32>,
-}
-
-/// One document's running sums.
-#[derive(Clone, Copy, Default)]
-struct Cell {
-    score: f32,
-    words: f32,
-    /// For the term in hand: the typed word's saturation, and the best fill so far.
-    typed: f32,
-    fill: f32,
-}
-
-/// Buffers that are kept between queries. Each query leaves them zeroed.
-#[derive(Default)]
-pub struct Retriever {
-    cells: Vec<Cell>,
-    /// The documents with a score.
-    touched: Vec<DocId>,
-    /// The postings of the term in hand and of its stand-ins.
-    postings: Vec<Posting>,
-    /// For merging the postings of several concepts: one more than each document's place in them.
-    places: Vec<u32>,
-}
+/// Documents in ascending order, each with a score.
+pub type Scores = Vec<(DocId, f32)>;
 
 /// What to retrieve.
 pub struct Request<'a> {
@@ -79,19 +37,24 @@ pub struct Request<'a> {
     pub accept: Option<&'a dyn Fn(DocId) -> bool>,
 }
 
+/// Buffers that are kept between queries, with a number for each document. Each query leaves them 0.
+#[derive(Default)]
+pub struct Retriever {
+    scores: Vec<f32>,
+    /// What the term in hand has earned so far.
+    earned: Vec<f32>,
+    postings: Vec<Posting>,
+}
+
 impl Retriever {
     pub fn retrieve(&mut self, index: &Index, request: &Request) -> index::Result<Candidates> {
         // Taken, so that an error half-way leaves no dirty buffer behind.
         let mut buffers = std::mem::take(self);
-        if buffers.cells.len() < index.lengths().len() {
-            buffers.cells = vec![Cell::default(); index.lengths().len()];
-            buffers.places = vec![0; index.lengths().len()];
+        if buffers.scores.is_empty() {
+            let padded = index.lengths().len().next_multiple_of(SCAN_BLOCK);
+            (buffers.scores, buffers.earned) = (vec![0.0; padded], vec![0.0; padded]);
         }
         let candidates = buffers.run(index, request)?;
-        buffers
-            .touched
-            .drain(..)
-            .for_each(|doc| buffers.cells[doc as usize] = Cell::default());
         *self = buffers;
         Ok(candidates)
     }
@@ -101,214 +64,163 @@ impl Retriever {
             query,
             stages,
             bm25,
+            accept,
             ..
         } = request;
-        let terms = query
+        let is_filtered =
+            accept.is_some() || !query.required.is_empty() || !query.excluded.is_empty();
+        let Plan { terms, sources } = plan::plan(index, query, bm25, is_filtered)?;
+        for sources in &sources {
+            self.score_term(index, sources, bm25)?;
+        }
+        let mut unrecorded = Vec::new();
+        if stages.has(Stage::Wording) {
+            unrecorded.push((Signal::Verbatim, stop_phrase_scores(index, query, bm25)?));
+        }
+        if stages.has(Stage::Sound) {
+            unrecorded.push((Signal::Sound, sound::scores(index, query, bm25)?));
+        }
+        for &(doc, score) in unrecorded.iter().flat_map(|(_, scores)| scores) {
+            let sum = &mut self.scores[doc as usize];
+            *sum += if *sum > 0.0 { score } else { 0.0 };
+        }
+        for (term, worth) in query
             .terms
             .iter()
-            .map(|term| self.score_term(index, term, bm25))
-            .collect::<index::Result<_>>()?;
-        let phrases = if stages.has(Stage::Wording) {
-            stop_phrase_scores(index, query, bm25)?
-        } else {
-            Vec::new()
-        };
-        let sounds = if stages.has(Stage::Sound) {
-            sound::scores(index, query, bm25)?
-        } else {
-            Vec::new()
-        };
-        for &(doc, score) in phrases.iter().chain(&sounds) {
-            let cell = &mut self.cells[doc as usize];
-            if cell.score > 0.0 {
-                cell.score += score;
-            }
+            .zip(&terms)
+            .filter(|(term, _)| term.is_stop_word && !stages.is_keyword())
+        {
+            unrecorded.push((
+                Signal::Words,
+                scores(
+                    index,
+                    &index.postings(Term::Stem(&term.stem))?,
+                    worth.typed,
+                    bm25,
+                ),
+            ));
         }
-        let (best, total) = self.select(index, request)?;
-        let find = |scores: &[(DocId, f32)], doc| {
-            scores
-                .binary_search_by_key(&doc, |&(doc, _)| doc)
-                .map_or(0.0, |at| scores[at].1)
-        };
-        let candidate = |(score, doc): (f32, DocId)| {
-            let parts = Parts {
-                words: self.cells[doc as usize].words,
-                phrase: find(&phrases, doc),
-                sound: find(&sounds, doc),
-            };
-            Candidate { doc, score, parts }
-        };
+        if is_filtered {
+            self.filter(index, request)?;
+        }
+        let (best, total) = self.drain_best(index, request.depth);
         Ok(Candidates {
-            best: best.into_iter().map(candidate).collect(),
+            best,
             total,
             terms,
+            unrecorded,
         })
     }
 
-    fn score_term(
-        &mut self,
-        index: &Index,
-        term: &query::Term,
-        bm25: Bm25,
-    ) -> index::Result<TermStatistics> {
-        self.postings.clear();
-        index.read_postings(Term::Stem(&term.stem), &mut self.postings)?;
-        let holding = self.postings.len();
-        let (idf, lengths) = (bm25.idf(holding), index.lengths());
-        let (worth, mut occurrences) = (term.weight * idf, 0);
-        for &Posting { doc, frequency } in &self.postings {
-            let cell = &mut self.cells[doc as usize];
-            if cell.score == 0.0 {
-                self.touched.push(doc);
-            }
-            cell.typed = bm25.saturation(frequency, lengths[doc as usize]);
-            cell.words += worth * cell.typed;
-            cell.score += worth * cell.typed;
-            occurrences += frequency as u64;
-        }
-        let stand_ins = term
-            .stand_ins
-            .iter()
-            .map(|stand_in| self.fill_gaps(index, stand_in, term.weight, idf, bm25));
-        let stand_ins = stand_ins.collect::<index::Result<_>>()?;
-        for posting in &self.postings {
-            let cell = &mut self.cells[posting.doc as usize];
-            (cell.typed, cell.fill) = (0.0, 0.0);
-        }
-        let burstiness = ((occurrences as f32 + 2.6) / (holding as f32 + 2.0)).ln() + 0.05;
-        Ok(TermStatistics {
-            worth,
-            burstiness,
-            stand_ins,
-        })
-    }
-
-    /// Returns the most that the stand-in can earn.
-    fn fill_gaps(
-        &mut self,
-        index: &Index,
-        stand_in: &StandIn,
-        weight: f32,
-        idf: f32,
-        bm25: Bm25,
-    ) -> index::Result<f32> {
-        let worth = |holding| weight * stand_in.strength * idf.min(bm25.idf(holding));
-        if !stand_in.finds {
-            let holding = stand_in
-                .members
-                .iter()
-                .map(|(target, _)| estimate_holding(index, target));
-            return Ok(worth(holding.sum::<index::Result<u32>>()? as usize));
-        }
-        let start = self.postings.len();
-        self.read_members(index, &stand_in.members)?;
-        let worth = worth(self.postings.len() - start);
-        let (most, lengths) = (reach(stand_in.kind) * worth, index.lengths());
-        for &Posting { doc, frequency } in &self.postings[start..] {
-            let cell = &mut self.cells[doc as usize];
-            let fill = most * (bm25.saturation(frequency, lengths[doc as usize]) - cell.typed);
-            if fill > cell.fill {
-                if cell.score == 0.0 {
-                    self.touched.push(doc);
-                }
-                cell.score += fill - cell.fill;
-                cell.fill = fill;
-            }
-        }
-        Ok(worth)
-    }
-
-    /// Appends one posting for each document that holds any member, with their weighted frequency.
-    fn read_members(&mut self, index: &Index, members: &[(Target, f32)]) -> index::Result<()> {
-        let start = self.postings.len();
-        for (target, weight) in members {
-            let mut end = self.postings.len();
-            match target {
-                Target::Concept(concept) => {
-                    index.read_postings(Term::Concept(*concept), &mut self.postings)?
-                }
-                Target::Stems(stems) => index.read_phrase_postings(stems, &mut self.postings)?,
-            }
-            if members.len() == 1 {
-                self.postings[start..]
-                    .iter_mut()
-                    .for_each(|posting| posting.frequency *= weight);
+    /// Adds to each document the most that any of one term's sources earns it.
+    fn score_term(&mut self, index: &Index, sources: &[Source], bm25: Bm25) -> index::Result<()> {
+        let Self {
+            scores,
+            earned,
+            postings,
+        } = self;
+        let lengths = index.lengths();
+        postings.clear();
+        for source in sources {
+            let start = postings.len();
+            source.holders.read(index, postings)?;
+            let earnings = postings[start..].iter().map(|&Posting { doc, frequency }| {
+                (
+                    doc as usize,
+                    source.worth * bm25.saturation(source.scale * frequency, lengths[doc as usize]),
+                )
+            });
+            if sources.len() == 1 {
+                earnings.for_each(|(doc, earning)| scores[doc] += earning);
                 return Ok(());
             }
-            for at in end..self.postings.len() {
-                let Posting { doc, frequency } = self.postings[at];
-                let place = &mut self.places[doc as usize];
-                if *place == 0 {
-                    self.postings[end] = Posting {
-                        doc,
-                        frequency: weight * frequency,
-                    };
-                    end += 1;
-                    *place = end as u32;
+            for (doc, earning) in earnings {
+                let best = if earning > earned[doc] {
+                    earning
                 } else {
-                    self.postings[*place as usize - 1].frequency += weight * frequency;
-                }
+                    earned[doc]
+                };
+                scores[doc] += best - std::mem::replace(&mut earned[doc], best);
             }
-            self.postings.truncate(end);
         }
-        self.postings[start..]
+        postings
             .iter()
-            .for_each(|posting| self.places[posting.doc as usize] = 0);
+            .for_each(|posting| earned[posting.doc as usize] = 0.0);
         Ok(())
     }
 
-    /// The best documents that meet the query's operators and the caller's filter, and how many do.
-    fn select(
-        &self,
-        index: &Index,
-        request: &Request,
-    ) -> index::Result<(Vec<(f32, DocId)>, usize)> {
-        let read = |phrases: &[Vec<String>]| {
-            phrases
+    /// Takes the score from documents that fail the query's operators or the caller's filter.
+    fn filter(&mut self, index: &Index, request: &Request) -> index::Result<()> {
+        for stems in &request.query.excluded {
+            index
+                .phrase_postings(stems)?
                 .iter()
-                .map(|stems| index.phrase_postings(stems))
-                .collect::<index::Result<Vec<_>>>()
-        };
-        let (required, excluded) = (
-            read(&request.query.required)?,
-            read(&request.query.excluded)?,
-        );
-        let is_allowed = |&&doc: &&DocId| {
-            let holds = |postings: &Vec<Posting>| {
-                postings
-                    .binary_search_by_key(&doc, |posting| posting.doc)
-                    .is_ok()
-            };
-            required.iter().all(holds)
-                && !excluded.iter().any(holds)
-                && request.accept.is_none_or(|accept| accept(doc))
-        };
-        let order = |a: &(f32, DocId), b: &(f32, DocId)| rank_order(index, *a, *b);
-        let depth = request.depth.clamp(1, self.touched.len().max(1));
-        let (mut best, mut least, mut total, mut capacity) = (Vec::new(), 0.0, 0, 2 * depth);
-        for &doc in self.touched.iter().filter(is_allowed) {
-            total += 1;
-            let score = self.cells[doc as usize].score;
-            if score >= least {
-                best.push((score, doc));
-                // Pruning goes by score alone and keeps ties, because comparing ids is slow.
-                if best.len() == capacity {
-                    least = best
-                        .select_nth_unstable_by(depth - 1, |a, b| b.0.total_cmp(&a.0))
-                        .1
-                        .0;
-                    best.retain(|&(score, _)| score >= least);
-                    capacity = 2 * best.len();
-                }
+                .for_each(|posting| self.scores[posting.doc as usize] = 0.0);
+        }
+        for stems in &request.query.required {
+            let mut start = 0;
+            for posting in index.phrase_postings(stems)? {
+                self.scores[start..posting.doc as usize].fill(0.0);
+                start = posting.doc as usize + 1;
+            }
+            self.scores[start..].fill(0.0);
+        }
+        if let Some(accept) = request.accept {
+            let matched = (0..)
+                .zip(&mut self.scores)
+                .filter(|(_, score)| **score > 0.0);
+            matched
+                .filter(|(doc, _)| !accept(*doc))
+                .for_each(|(_, score)| *score = 0.0);
+        }
+        Ok(())
+    }
+
+    /// The best documents in order, and how many have a score. Leaves the scores 0.
+    fn drain_best(&mut self, index: &Index, depth: usize) -> (Vec<(f32, DocId)>, usize) {
+        let depth = depth.clamp(1, self.scores.len().max(1));
+        let (mut best, mut least, mut total, mut capacity) =
+            (Vec::new(), f32::MIN_POSITIVE, 0, 2 * depth);
+        for (first, block) in (0..)
+            .step_by(SCAN_BLOCK)
+            .zip(self.scores.as_chunks_mut::<SCAN_BLOCK>().0)
+        {
+            let scores = std::mem::replace(block, [0.0; SCAN_BLOCK]);
+            total += scores
+                .iter()
+                .map(|&score| u32::from(score > 0.0))
+                .sum::<u32>() as usize;
+            let mut high = (0..).zip(scores).fold(0u32, |bits, (place, score)| {
+                bits | u32::from(score >= least) << place
+            });
+            while high != 0 {
+                let place = high.trailing_zeros();
+                best.push((scores[place as usize], first + place));
+                high &= high - 1;
+            }
+            // Pruning goes by score alone and keeps ties, because comparing ids is slow.
+            if best.len() >= capacity {
+                least = best.select_nth_unstable_by_key(depth - 1, descending).1.0;
+                best.retain(|&(score, _)| score >= least);
+                capacity = 2 * best.len();
             }
         }
-        if best.len() > depth {
-            best.select_nth_unstable_by(depth, order);
-            best.truncate(depth);
+        best.sort_unstable_by_key(descending);
+        let mut sorted = 0;
+        for ties in best.chunk_by_mut(|a, b| a.0 == b.0) {
+            if sorted < depth && ties.len() > 1 {
+                ties.sort_by_cached_key(|&(_, doc)| std::cmp::Reverse(index.id(doc)));
+            }
+            sorted += ties.len();
         }
-        best.sort_unstable_by(order);
-        Ok((best, total))
+        best.truncate(depth);
+        (best, total)
     }
+}
+
+/// Positive floats order as their bits do.
+fn descending(&(score, _): &(f32, DocId)) -> u32 {
+    !score.to_bits()
 }
 
 /// The order of trec_eval: by descending score, then by descending id.
@@ -317,44 +229,33 @@ pub fn rank_order(index: &Index, a: (f32, DocId), b: (f32, DocId)) -> Ordering {
         .then_with(|| index.id(b.1).cmp(index.id(a.1)))
 }
 
-/// At least as many documents as hold the target, without reading postings.
-fn estimate_holding(index: &Index, target: &Target) -> index::Result<u32> {
-    match target {
-        Target::Concept(concept) => index.doc_freq(Term::Concept(*concept)),
-        Target::Stems(stems) => stems.iter().try_fold(index.len() as u32, |least, stem| {
-            Ok(least.min(index.doc_freq(Term::Stem(stem))?))
-        }),
-    }
+fn scores(index: &Index, postings: &[Posting], worth: f32, bm25: Bm25) -> Scores {
+    let score = |&Posting { doc, frequency }| {
+        (
+            doc,
+            worth * bm25.saturation(frequency, index.lengths()[doc as usize]),
+        )
+    };
+    postings.iter().map(score).collect()
 }
 
-/// BM25 of the whole query as a phrase, where its stop words carry much of it: *The Who*, *vitamin A*.
-fn stop_phrase_scores(
-    index: &Index,
-    query: &Query,
-    bm25: Bm25,
-) -> index::Result<Vec<(DocId, f32)>> {
-    let content = query
+/// BM25 of the whole query as a phrase, where it has little but stop words: *The Who*, *vitamin A*.
+fn stop_phrase_scores(index: &Index, query: &Query, bm25: Bm25) -> index::Result<Scores> {
+    let content: Vec<_> = query
         .sequence
         .iter()
-        .filter(|&&term| !query.terms[term].is_stop_word)
-        .count();
-    if query.stems.len() < 2 || content > MAX_CONTENT_OF_STOP_PHRASE {
+        .map(|&term| &query.terms[term])
+        .filter(|term| !term.is_stop_word)
+        .collect();
+    if query.stems.len() < 2 || content.len() > 1 {
         return Ok(Vec::new());
     }
     let postings = index.phrase_postings(&query.stems)?;
-    // A content word already earns its own idf, and the phrase only what it adds to that.
     let mut idf = bm25.idf(postings.len());
-    for term in query.terms.iter().filter(|term| !term.is_stop_word) {
-        let own = bm25.idf(index.doc_freq(Term::Stem(&term.stem))? as usize);
+    if let [word] = content[..] {
+        // The word has earned its own idf, and its stop words must not outweigh it.
+        let own = bm25.idf(index.doc_freq(Term::Stem(&word.stem))? as usize);
         idf = (idf - own).clamp(0.0, own / 4.0);
     }
-    let score = |p: &Posting| {
-        (
-            p.doc,
-            query::TYPED_WEIGHT
-                * idf
-                * bm25.saturation(p.frequency, index.lengths()[p.doc as usize]),
-        )
-    };
-    Ok(postings.iter().map(score).collect())
+    Ok(scores(index, &postings, query::TYPED_WEIGHT * idf, bm25))
 }

@@ -210,9 +210,9 @@ impl Searcher {
             candidates
                 .best
                 .iter()
-                .map(|candidate| Ranked {
-                    doc: candidate.doc,
-                    score: candidate.score,
+                .map(|&(score, doc)| Ranked {
+                    doc,
+                    score,
                     signals: None,
                 })
                 .collect()

@@ -14,12 +14,7 @@ fn themes_of(index: &Index, doc: DocId) -> impl Iterator<Item = usize> {
         .words()
         .take(super::rerank::PROFILED_WORDS)
         .collect();
-    let mut distinct = wording.clone();
-    distinct.sort_unstable();
-    distinct.dedup();
-    let shares = index
-        .clouds()
-        .document_shares(distinct.into_iter(), &wording);
+    let shares = index.clouds().shares().of_document(&wording);
     let least = NEARLY_STRONGEST * shares.iter().copied().fold(f32::MIN_POSITIVE, f32::max);
     shares
         .into_iter()

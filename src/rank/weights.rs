@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Error, Result, Signals};
+use super::{Error, Result};
 use crate::query::{Kind, Stage, Stages};
 
 /// Declares each signal once: its meaning, its stage, and its default weights for short and long documents.
@@ -29,8 +29,6 @@ macro_rules! signals {
 signals! {
     /// BM25 over the typed words.
     Words: None, 1.0, 1.0;
-    /// BM25 that favours words which documents repeat, as they do their subjects.
-    Bursty: Some(Stage::Wording), 0.5, 0.5;
     /// BM25 over the title, where a document has both title and text.
     Title: Some(Stage::Wording), 0.3, 0.3;
     /// BM25 over pairs of words that are adjacent in the query.
@@ -67,24 +65,12 @@ signals! {
     Coverage: Some(Stage::Qpm), 0.15, 0.15;
     /// QPM's necessity: how well the worst-met important term is met.
     Necessity: Some(Stage::Qpm), 0.3, 0.3;
-    /// How much of the document is about the query.
-    Focus: Some(Stage::Wording), 0.1, 0.1;
-    /// The cosine of the gloss vectors of query and document.
-    GlossVector: Some(Stage::Glosses), 0.15, 0.15;
-    /// soft
-    SoftQuery: Some(Stage::Glosses), 0.1, 0.1;
-    /// soft
-    SoftDocument: Some(Stage::Glosses), 0.1, 0.1;
-    /// soft
-    GlossFeedback: Some(Stage::Feedback), 0.1, 0.1;
-    /// soft
-    Near: Some(Stage::Wording), 0.1, 0.1;
-    /// soft
-    Length: Some(Stage::Wording), 0.0, 0.0;
-    /// The cosine of their topic vectors, which are learned from the collection.
-    Topic: Some(Stage::Themes), 0.2, 0.2;
-    /// The cosine of the document's topic vector with that of the best hits.
-    TopicFeedback: Some(Stage::Themes), 0.2, 0.2;
+    /// In short texts: how nearly each query word is met by some word, by their gloss vectors.
+    QueryAligned: Some(Stage::Glosses), 0.9, 0.0;
+    /// In short texts: how nearly each of their words is met by some query word.
+    TextAligned: Some(Stage::Glosses), 0.3, 0.0;
+    /// The cosine of the document's topic vector, learned from the collection, with that of the best hits.
+    Topics: Some(Stage::Themes), 0.2, 0.2;
     /// One less the distance between the theme shares of query and document.
     Themes: Some(Stage::Themes), 0.45, 0.45;
     /// The fuzzy rules' rate, times the score that they rate.
@@ -119,11 +105,10 @@ impl Signal {
             return Some(0.0..=0.0);
         }
         match self {
-            Words | Verbatim | Ontology | Sound => None,
-            Spellings | Synonyms | Translations | Narrower | Derived | Added => Some(0.3..=1.0),
-            Broader | Related | GlossNeighbours | CollectionNeighbours => Some(0.05..=1.0),
+            Words | Verbatim | Ontology | Sound | Translations | Broader | Related => None,
+            Spellings | Synonyms | Narrower | Derived | Added => Some(0.3..=1.0),
+            GlossNeighbours | CollectionNeighbours => Some(0.05..=1.0),
             Title => Some(0.15..=1.0),
-            Length => Some(-3.0..=3.0),
             _ => Some(0.0..=3.0),
         }
     }
@@ -131,6 +116,36 @@ impl Signal {
     /// Its name in a file of weights.
     pub fn name(self) -> String {
         serde_json::json!(self).as_str().unwrap_or_default().into()
+    }
+}
+
+/// A number for each [`Signal`]: its value for one document, or its weight.
+#[derive(Clone, Copy, Debug)]
+pub struct Signals(pub [f32; Signal::ALL.len()]);
+
+impl Signals {
+    pub const ZERO: Self = Self([0.0; _]);
+
+    pub fn weighted_sum(&self, weights: &Self) -> f32 {
+        self.0
+            .iter()
+            .zip(&weights.0)
+            .map(|(value, weight)| value * weight)
+            .sum()
+    }
+}
+
+impl std::ops::Index<Signal> for Signals {
+    type Output = f32;
+
+    fn index(&self, signal: Signal) -> &f32 {
+        &self.0[signal as usize]
+    }
+}
+
+impl std::ops::IndexMut<Signal> for Signals {
+    fn index_mut(&mut self, signal: Signal) -> &mut f32 {
+        &mut self.0[signal as usize]
     }
 }
 
@@ -142,7 +157,7 @@ pub(super) fn reach(kind: Kind) -> f32 {
         Kind::Compound | Kind::Spelling | Kind::Translation | Kind::Sound => 0.9,
         Kind::Synonym => 0.7,
         Kind::Narrower | Kind::Derived | Kind::Gloss => 0.5,
-        Kind::Collection => crate::themes::knob!("COLL_REACH", 0.4),
+        Kind::Collection => 0.4,
         Kind::Broader | Kind::Related => 0.25,
     }
 }

@@ -1,4 +1,4 @@
-//! A set of theme clouds: its table, and the share that each theme has in a text.
+//! A set of theme clouds, and the table that holds it.
 
 use std::io;
 
@@ -6,7 +6,8 @@ use hashbrown::HashMap;
 use serde::Serialize;
 use smallvec::SmallVec;
 
-use super::Error;
+use super::shares::Shares;
+use super::{Error, MAX_THEMES};
 use crate::lexicon::StemKey;
 use crate::ontology::Degree;
 use crate::source::table;
@@ -42,46 +43,14 @@ pub struct CloudTerm {
 #[derive(Default)]
 pub struct Clouds {
     clouds: Vec<Cloud>,
-    /// The Euclidean length of each cloud's weights.
-    norms: Vec<f32>,
-    /// The terms that begin with each stem.
-    members: HashMap<StemKey, SmallVec<[Member; 2]>>,
-}
-
-/// A cloud's term, with what is needed to count it without visiting the cloud.
-#[derive(Clone, Copy)]
-struct Member {
-    theme: u32,
-    weight: f32,
-    /// Its place in the cloud, if it has several words.
-    phrase: Option<u32>,
+    shares: Shares,
 }
 
 impl Clouds {
     pub(super) fn new(clouds: Vec<Cloud>) -> Self {
-        let mut members = HashMap::<_, SmallVec<_>>::new();
-        for (theme, cloud) in (0..).zip(&clouds) {
-            for (place, term) in (0..).zip(&cloud.terms) {
-                let phrase = (term.keys.len() > 1).then_some(place);
-                members.entry(term.keys[0]).or_default().push(Member {
-                    theme,
-                    weight: term.weight,
-                    phrase,
-                });
-            }
-        }
-        let norm = |cloud: &Cloud| {
-            cloud
-                .terms
-                .iter()
-                .map(|term| term.weight.powi(2))
-                .sum::<f32>()
-                .sqrt()
-        };
         Self {
-            norms: clouds.iter().map(norm).collect(),
+            shares: Shares::new(&clouds),
             clouds,
-            members,
         }
     }
 
@@ -119,6 +88,9 @@ impl Clouds {
                 .filter(|&degree| degree > Degree::ZERO)
                 .ok_or_else(|| fault(format!("{weight:?} is not a weight")))?;
             let number = *numbers.entry(theme.to_lowercase()).or_insert(clouds.len());
+            if number == MAX_THEMES {
+                return Err(Error::TooMany(name.into()));
+            }
             if number == clouds.len() {
                 clouds.push(Cloud {
                     name: theme.into(),
@@ -181,48 +153,9 @@ impl Clouds {
         })
     }
 
-    /// Each theme's share of a query's weighted stems; all 0 if it touches none.
-    pub(crate) fn query_shares(&self, terms: &[(StemKey, f32)]) -> Vec<f32> {
-        let wording: Vec<_> = terms.iter().map(|&(key, _)| key).collect();
-        let mut weights = self.weigh(terms.iter().copied(), &wording);
-        // The query's own length is the same for every theme, and drops out of the shares.
-        weights
-            .iter_mut()
-            .zip(&self.norms)
-            .for_each(|(weight, norm)| *weight /= norm);
-        shares(weights)
+    pub(crate) fn shares(&self) -> &Shares {
+        &self.shares
     }
-
-    /// Each theme's share of a document, given its distinct stems and all of them in order.
-    pub(crate) fn document_shares(
-        &self,
-        distinct: impl Iterator<Item = StemKey>,
-        wording: &[StemKey],
-    ) -> Vec<f32> {
-        shares(self.weigh(distinct.map(|key| (key, 1.0)), wording))
-    }
-
-    fn weigh(&self, terms: impl Iterator<Item = (StemKey, f32)>, wording: &[StemKey]) -> Vec<f32> {
-        let mut weights = vec![0.0; self.clouds.len()];
-        for (key, weight) in terms {
-            for member in self.members.get(&key).into_iter().flatten() {
-                let occurs = |place: u32| {
-                    let keys = &self.clouds[member.theme as usize].terms[place as usize].keys[..];
-                    wording.windows(keys.len()).any(|window| window == keys)
-                };
-                if member.phrase.is_none_or(occurs) {
-                    weights[member.theme as usize] += weight * member.weight;
-                }
-            }
-        }
-        weights
-    }
-}
-
-fn shares(mut weights: Vec<f32>) -> Vec<f32> {
-    let total = weights.iter().sum::<f32>().max(f32::MIN_POSITIVE);
-    weights.iter_mut().for_each(|weight| *weight /= total);
-    weights
 }
 
 /// The keys of a term's content words, or of its stop words if it has no others.

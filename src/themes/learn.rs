@@ -20,7 +20,7 @@ const MAX_VOCABULARY: usize = 12_000;
 /// Below this, what words occur together is mostly chance.
 const LEAST_DOCUMENTS: usize = 200;
 const DOCUMENTS_PER_THEME: usize = 25;
-const MAX_THEMES: usize = 48;
+const THEMES: usize = 48;
 const MAX_CLOUD_TERMS: usize = 200;
 const LEAST_CLOUD_WEIGHT: f32 = 0.01;
 
@@ -52,7 +52,7 @@ impl Model {
             directions,
             themes,
             rare_idf: idf(documents, 1),
-            rows: Default::default(),
+            ..Self::default()
         }
     }
 }
@@ -163,8 +163,8 @@ fn topic_vectors(matrix: &Sparse) -> Vec<[f32; TOPIC_DIMENSIONS]> {
 
 /// Non-negative factorisation by Lee and Seung's multiplicative updates.
 fn clouds(matrix: &Sparse) -> Vec<Vec<(u32, f32)>> {
-    type Factors = Vec<[f32; MAX_THEMES]>;
-    let themes = MAX_THEMES.min(matrix.rows().len() / DOCUMENTS_PER_THEME);
+    type Factors = Vec<[f32; THEMES]>;
+    let themes = THEMES.min(matrix.rows().len() / DOCUMENTS_PER_THEME);
     let mut random = fastrand::Rng::with_seed(1);
     let start = |_| {
         std::array::from_fn(|theme| {

@@ -4,11 +4,16 @@ mod clouds;
 mod fuzzy;
 mod learn;
 mod model;
+mod rows;
+mod shares;
 
 pub use clouds::{Cloud, CloudTerm, Clouds};
 pub use fuzzy::{distance, rate};
 pub(crate) use learn::{MAX_SAMPLED_WORDS_EACH, sample_size};
 pub(crate) use model::{Model, TOPIC_DIMENSIONS};
+
+/// The most themes that a table may hold.
+pub const MAX_THEMES: usize = 1000;
 
 /// Why a table of theme clouds could not be read.
 #[derive(Debug, thiserror::Error)]
@@ -28,6 +33,9 @@ pub enum Error {
         /// What is wrong with it.
         cause: String,
     },
+    /// The table has more themes than can be weighed for each candidate.
+    #[error("{0} holds more than {MAX_THEMES} themes")]
+    TooMany(String),
     /// The table has no rows.
     #[error("{0} holds no themes; each row is a theme, a term, and a weight above 0 and up to 1")]
     Empty(String),

@@ -1,9 +1,9 @@
 //! What is learned from a collection: its vocabulary, a topic vector for each word, and clouds.
 
-use hashbrown::HashMap;
 use serde::{Deserialize, Serialize};
 
 use super::clouds::{Cloud, CloudTerm, Clouds};
+use super::rows::Rows;
 use crate::lexicon::StemKey;
 use crate::vector;
 
@@ -21,7 +21,10 @@ pub struct Model {
     /// The idf of a word that the sample held at most once.
     pub(super) rare_idf: f32,
     #[serde(skip)]
-    pub(super) rows: HashMap<StemKey, u32>,
+    pub(super) rows: Rows,
+    /// Each word's idf and length again, packed so that they stay in the cache.
+    #[serde(skip)]
+    pub(super) scales: Vec<(f32, f32)>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -49,26 +52,44 @@ impl Model {
 
     pub fn decode(bytes: &[u8]) -> postcard::Result<Self> {
         let mut model: Self = postcard::from_bytes(bytes)?;
-        model.rows = model.words.iter().map(|word| word.key).zip(0..).collect();
+        for word in &model.words {
+            model.rows.push(word.key);
+            model.scales.push((word.idf, word.length));
+        }
         Ok(model)
+    }
+
+    /// The size of the vocabulary.
+    pub fn len(&self) -> usize {
+        self.words.len()
+    }
+
+    #[inline]
+    pub fn row(&self, key: StemKey) -> Option<usize> {
+        self.rows.get(key)
+    }
+
+    #[inline]
+    pub fn usage_at(&self, row: usize) -> Usage<'_> {
+        let (idf, length) = self.scales[row];
+        Usage {
+            idf,
+            topic: self
+                .directions()
+                .get(row)
+                .map(|direction| (direction, length)),
+        }
     }
 
     #[inline]
     pub fn usage(&self, key: StemKey) -> Usage<'_> {
-        let Some(&row) = self.rows.get(&key) else {
-            return Usage {
+        self.row(key).map_or(
+            Usage {
                 idf: self.rare_idf,
                 topic: None,
-            };
-        };
-        let word = &self.words[row as usize];
-        Usage {
-            idf: word.idf,
-            topic: self
-                .directions()
-                .get(row as usize)
-                .map(|direction| (direction, word.length)),
-        }
+            },
+            |row| self.usage_at(row),
+        )
     }
 
     /// The words that the collection uses most like this one, with their cosines, nearest first.
@@ -119,6 +140,7 @@ impl Model {
         Clouds::new(clouds)
     }
 
+    #[inline]
     fn directions(&self) -> &[[i8; TOPIC_DIMENSIONS]] {
         bytemuck::cast_slice(&self.directions).as_chunks().0
     }

@@ -105,6 +105,18 @@ impl Glosses {
         counts.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
         let rows: HashMap<&str, u32> = counts.iter().map(|&(stem, _)| stem).zip(0..).collect();
         let synsets = lexicon.synset_count() as f32;
+        let mut tagged = vec![0.0; rows.len()];
+        for entry in lexicon.entries() {
+            if let [stem] = &text::stems(entry.lemma())[..]
+                && let Some(&row) = rows.get(&**stem)
+            {
+                tagged[row as usize] += entry.tag_count() as f32;
+            }
+        }
+        counts
+            .iter_mut()
+            .zip(tagged)
+            .for_each(|((_, count), tagged)| *count += (knob("TAGS", 0.0) * tagged) as u32);
         let rarities: Vec<f32> = counts
             .iter()
             .map(|&(_, count)| (synsets / (count as f32 + 3.0)).ln() / (synsets / 4.0).ln())
