@@ -406,7 +406,8 @@ fn any_history_agrees_with_a_plain_model() {
                     .map(|(id, held)| (id.clone(), held.1.clone()))
                     .collect()
             );
-            assert_eq!(Index::open(&path).unwrap().len(), model.len());
+            let info = Index::open(&path).unwrap().info();
+            assert!(info.documents == model.len() && info.segments < 16);
             assert_tidy(&path);
         }
         let owls: BTreeSet<_> = sandbox

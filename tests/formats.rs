@@ -178,6 +178,7 @@ fn a_bad_row_costs_only_itself() {
         read("a.json", array).despite(&[":2: not a valid", "cut short"]),
         ["1", "]}\""]
     );
+    read("a.json", "").despite(&["the file is empty"]);
     let deep = format!("{{\"a\":{}}}", "[".repeat(100_000));
     read("a.jsonl", deep).despite(&["recursion limit"]);
 }
@@ -254,6 +255,10 @@ fn titles_are_found_where_each_format_keeps_them() {
         read("a.txt", "They\nhunt.\n").parts(),
         ["", "They\nhunt.\n"]
     );
+    assert_eq!(
+        read("a.txt", "Owls\r\rThey hunt.").parts(),
+        ["Owls", "They hunt."]
+    );
     let markdown = "# *Owls*\nThey [hunt](http://x)\nby `night`.\n<p>A &amp; B</p>\n\n|a|b|\n|-|-|";
     assert_eq!(
         read("a.md", markdown).parts(),
@@ -321,6 +326,27 @@ fn broken_binary_files_are_named() {
     );
     read("a.docx", "text").despite(&["not a readable docx"]);
     read("a.xlsx", samples::zip(&[("other.xml", "")])).despite(&["not a readable xlsx"]);
+}
+
+#[test]
+fn input_past_a_limit_is_refused() {
+    let megabyte = zstd::encode_all(&[b'a'; 1 << 20][..], 1).unwrap();
+    let endless = megabyte.repeat(100_000);
+    for name in ["a.jsonl.zst", "a.csv.zst", "a.txt.zst"] {
+        read(name, &endless).despite(&["larger than the limit of 128 MiB"]);
+    }
+    read("a.csv", format!("id\n{}", "7".repeat(9000))).despite(&["a.csv:2: the id is longer"]);
+
+    // The directory of a zip file states each unpacked size 24 bytes into its entry.
+    let mut docx = samples::zip(&samples::docx_parts("", ""));
+    let entry = memchr::memmem::find(&docx, b"PK\x01\x02").unwrap();
+    for (size, expected) in [
+        (2_000_000_000_u32, "the unpacked file is larger"),
+        (5, "not a readable docx"),
+    ] {
+        docx[entry + 24..entry + 28].copy_from_slice(&size.to_le_bytes());
+        read("a.docx", &docx).despite(&[expected]);
+    }
 }
 
 #[test]

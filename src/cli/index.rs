@@ -335,10 +335,9 @@ fn show(
     };
     let mut out = style::stdout();
     writeln!(out, "{STRONG}{}{STRONG:#}", shown(source, *line))?;
-    let remark = if *has_own_id {
-        ""
-    } else {
-        " (made up; --id-field names a field)"
+    let remark = match (has_own_id, line) {
+        (false, Some(_)) => " (none found; --id-field names one)",
+        _ => "",
     };
     writeln!(
         out,

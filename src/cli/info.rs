@@ -32,7 +32,16 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
     };
     let rows = [
         ("index", info.path.display().to_string()),
-        ("documents", info.documents.to_string()),
+        (
+            "documents",
+            match info.deleted {
+                0 => info.documents.to_string(),
+                deleted => format!(
+                    "{}, and {deleted} deleted whose space `porul rebuild` gives back",
+                    info.documents
+                ),
+            },
+        ),
         (
             "mean length",
             format!("{:.1} content words", info.mean_length),

@@ -3,15 +3,15 @@
 //! An id belongs to the source that first gave it. Most records are decided as they arrive. Those
 //! that depend on the rest of the input wait in a temporary file until it has all been read.
 
-use std::fs::File;
-use std::io::{self, BufRead, BufReader, BufWriter, Seek, Write};
+use std::io;
 use std::sync::Arc;
 
 use hashbrown::{HashMap, HashSet, HashTable};
 use serde::Serialize;
-use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed, xxh3_128};
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use super::scope::Scope;
+use super::waiting::{Key, Waiting, key};
 use super::{DocId, Index, Result};
 use crate::source::{Document, Event, Record, shown};
 use crate::text;
@@ -69,9 +69,6 @@ pub struct Admitted {
     pub hash: u64,
     pub has_own_id: bool,
 }
-
-/// A 128-bit hash of an id, which is smaller than most ids.
-type Key = [u64; 2];
 
 /// The record that has claimed an id in this run. There is one for each document, so it is small.
 #[derive(Clone, Copy)]
@@ -138,9 +135,7 @@ impl<'a> Ledger<'a> {
         let (key, hash) = (key(&record.document.id), content_hash(&record.document));
         let must_wait = match self.claims.get(&key) {
             // A later record may overrule this one in turn.
-            Some(claim) => {
-                self.policy.replace && (claim.hash != hash || self.waiting.last.contains_key(&key))
-            }
+            Some(claim) => self.policy.replace && (claim.hash != hash || self.waiting.has(key)),
             // The id may have moved here from another of the inputs.
             None if self.policy.sync && !self.policy.replace => {
                 match self.holder(&record.document.id) {
@@ -290,95 +285,6 @@ impl<'a> Ledger<'a> {
         }
         Ok(())
     }
-}
-
-/// Records on disk, since a renamed file may make all of its records wait.
-#[derive(Default)]
-struct Waiting {
-    file: Option<BufWriter<File>>,
-    count: usize,
-    /// The place of the last record under each id.
-    last: HashMap<Key, usize>,
-}
-
-impl Waiting {
-    fn push(&mut self, key: Key, record: &Record) -> io::Result<()> {
-        let file = match &mut self.file {
-            Some(file) => file,
-            none => none.insert(BufWriter::new(tempfile::tempfile()?)),
-        };
-        self.last.insert(key, self.count);
-        self.count += 1;
-        let Record {
-            document,
-            source,
-            line,
-            has_own_id,
-            stamp,
-        } = record;
-        // The fields get a line of their own, to nest no deeper than they did in their file.
-        let head = (
-            &document.id,
-            &document.title,
-            &document.text,
-            &**source,
-            line,
-            has_own_id,
-            stamp,
-        );
-        writeln!(
-            file,
-            "{}\n{}",
-            serde_json::to_string(&head)?,
-            serde_json::to_string(&document.fields)?
-        )
-    }
-
-    /// Each record, and whether it is the last under its id.
-    fn replay(self) -> io::Result<impl Iterator<Item = io::Result<(Record, bool)>>> {
-        let mut file = self.file.map(BufWriter::into_inner).transpose()?;
-        file.iter_mut().try_for_each(File::rewind)?;
-        let mut lines = file
-            .into_iter()
-            .flat_map(|file| BufReader::new(file).lines());
-        Ok((0..self.count).map(move |place| {
-            let mut next = || {
-                lines
-                    .next()
-                    .unwrap_or(Err(io::ErrorKind::UnexpectedEof.into()))
-            };
-            let (id, title, text, source, line, has_own_id, stamp): (
-                String,
-                _,
-                _,
-                String,
-                _,
-                _,
-                _,
-            ) = serde_json::from_str(&next()?)?;
-            let is_last = self.last[&key(&id)] == place;
-            let document = Document {
-                id,
-                title,
-                text,
-                fields: serde_json::from_str(&next()?)?,
-            };
-            Ok((
-                Record {
-                    document,
-                    source: source.into(),
-                    line,
-                    has_own_id,
-                    stamp,
-                },
-                is_last,
-            ))
-        }))
-    }
-}
-
-fn key(id: &str) -> Key {
-    bytemuck::cast(xxh3_128(id.as_bytes()))
 }
 
 fn admitted(

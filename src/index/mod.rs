@@ -13,6 +13,7 @@ mod directory;
 mod folder;
 mod inverter;
 mod ledger;
+mod parallel;
 mod postings;
 mod reader;
 mod record;
@@ -23,6 +24,7 @@ mod segment;
 mod segment_writer;
 mod settings;
 mod sounds;
+mod waiting;
 mod writer;
 
 use std::io::{self, ErrorKind};

@@ -11,7 +11,7 @@ use crate::source::{Event, Reader, STDIN};
 #[derive(Default)]
 pub struct Scope {
     /// The files and folders that the user named.
-    roots: Vec<PathBuf>,
+    roots: HashSet<PathBuf>,
     /// The sources that were read, or tried.
     read: HashSet<Arc<str>>,
     /// The files and folders of which something was left out.
@@ -23,7 +23,7 @@ impl Scope {
     pub fn of(reader: &Reader) -> Self {
         let read = reader.files().iter().cloned().collect();
         Self {
-            roots: reader.roots().to_vec(),
+            roots: reader.roots().iter().cloned().collect(),
             read,
             ..Self::default()
         }
@@ -49,9 +49,9 @@ impl Scope {
     /// Whether the run speaks for this source: it read it, or would have if it still existed.
     pub fn covers(&mut self, source: &str) -> bool {
         let is_below_root = || {
-            self.roots
-                .iter()
-                .any(|root| Path::new(source).starts_with(root))
+            Path::new(source)
+                .ancestors()
+                .any(|path| self.roots.contains(path))
         };
         self.read.contains(source) || is_below_root() && self.is_gone(source)
     }

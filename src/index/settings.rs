@@ -22,7 +22,7 @@ pub struct Settings {
     pub themes: Option<PathBuf>,
     /// How senses are chosen.
     pub wsd: Option<Wsd>,
-    /// The number of threads; 0 for one a core.
+    /// The number of threads; 0 for one a core, up to 12.
     pub threads: usize,
 }
 

@@ -2,7 +2,6 @@
 
 use std::fs::{self, File};
 use std::path::Path;
-use std::sync::Mutex;
 
 use tantivy::BitSet;
 use tantivy::fastfield::write_alive_bitset;
@@ -12,14 +11,10 @@ use super::commit::{Commit, Deletes, Learned, SegmentEntry, UserFile};
 use super::folder::Folder;
 use super::ledger::{Admitted, Ledger, Policy, Summary};
 use super::scope::Scope;
-use super::segment_writer::{SegmentWriter, write_whole};
-use super::{DocId, Error, Index, Result, Settings, UserFiles, archive, sample};
+use super::segment_writer::write_whole;
+use super::{DocId, Error, Index, Result, Settings, UserFiles, archive, parallel, sample};
 use crate::source::{self, Event};
 
-/// Unwritten postings of all threads together; writing a segment needs up to as much again.
-const MEMORY_BUDGET: usize = 400 << 20;
-/// A thread takes this much text at a time, so a small input makes one segment.
-const BATCH_BYTES: usize = 256 << 10;
 /// This many segments of one order of magnitude are rewritten as one.
 const SEGMENTS_PER_TIER: usize = 8;
 /// A segment of this many content words is large enough to be left alone.
@@ -110,14 +105,14 @@ impl Writer {
 
     fn start(folder: Folder, lock: File, pending: Commit, threads: usize) -> Result<Self> {
         folder.sweep()?;
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
+
         Ok(Self {
             index: Index::at(&folder, &pending)?,
             folder,
             pending,
             stale: Vec::new(),
             policy: Policy::default(),
-            pool: pool.map_err(std::io::Error::other)?,
+            pool: parallel::pool(threads)?,
             summary: Summary::default(),
             lock,
         })
@@ -183,9 +178,10 @@ impl Writer {
 
     /// Makes every change visible and durable at once.
     pub fn commit(mut self) -> Result<Summary> {
-        self.compact()?;
-        self.relearn()?;
-        if self.folder.last_commit()?.as_ref() != Some(&self.pending) {
+        let last = self.folder.last_commit()?;
+        if last.as_ref() != Some(&self.pending) {
+            self.compact(last.as_ref().map_or(&[], |last| &last.segments))?;
+            self.relearn()?;
             self.folder.commit(self.pending.clone())?;
         }
         Ok(std::mem::take(&mut self.summary))
@@ -217,53 +213,18 @@ impl Writer {
         Ok(())
     }
 
-    /// Analyses documents into new segments. Threads take turns at the input, a batch at a time.
     fn write(
         &self,
         documents: impl Iterator<Item = Result<Admitted>> + Send,
         max_threads: usize,
     ) -> Result<Vec<SegmentEntry>> {
-        let threads = self.pool.current_num_threads().min(max_threads);
-        let input = Mutex::new(Some(documents.fuse()));
-        let next_batch = || -> Result<Vec<Admitted>> {
-            let (mut batch, mut bytes) = (Vec::new(), 0);
-            for admitted in input
-                .lock()
-                .iter_mut()
-                .flat_map(|input| input.iter_mut().flatten())
-            {
-                let admitted = admitted?;
-                bytes += admitted.document.title.len() + admitted.document.text.len() + 64;
-                batch.push(admitted);
-                if bytes >= BATCH_BYTES {
-                    break;
-                }
-            }
-            Ok(batch)
-        };
-        let work = || {
-            let mut writer = SegmentWriter::new(
-                &self.folder,
-                self.index.annotator(),
-                MEMORY_BUDGET / threads,
-            );
-            while let batch @ [_, ..] = next_batch()?.as_slice() {
-                batch.iter().try_for_each(|admitted| writer.add(admitted))?;
-            }
-            writer.finish()
-        };
-        let written = self.pool.broadcast(|thread| {
-            let written = if thread.index() < threads {
-                work()
-            } else {
-                Ok(Vec::new())
-            };
-            if let (Err(_), Ok(mut input)) = (&written, input.lock()) {
-                *input = None;
-            }
-            written
-        });
-        Ok(written.into_iter().collect::<Result<Vec<_>>>()?.concat())
+        parallel::write_segments(
+            &self.folder,
+            &self.index,
+            &self.pool,
+            max_threads,
+            documents,
+        )
     }
 
     /// Deletes these documents from the pending state, and adds these segments to it.
@@ -313,7 +274,7 @@ impl Writer {
     ///
     /// Analysing stored documents again costs little more than merging postings would, and leaves
     /// one way in which segments come to be.
-    fn compact(&mut self) -> Result<()> {
+    fn compact(&mut self, committed: &[SegmentEntry]) -> Result<()> {
         let (index, segments) = (&self.index, self.index.segments());
         let words: Vec<f32> = segments
             .iter()
@@ -325,10 +286,20 @@ impl Writer {
             })
             .collect();
         let tier = |at: usize| words[at].max(1e3).log10() as u32;
+        // Each thread of this run has just written a segment; redoing those would double its time.
+        let is_old = |at: usize| {
+            committed
+                .iter()
+                .any(|entry| entry.segment_id == segments[at].reader.segment_id())
+        };
+        let small: Vec<_> = (0..segments.len())
+            .filter(|&at| words[at] < FULL_SEGMENT_WORDS && is_old(at))
+            .collect();
         let is_crowded = |at| {
-            words[at] < FULL_SEGMENT_WORDS
-                && (0..words.len())
-                    .filter(|&other| tier(other) == tier(at))
+            small.contains(&at)
+                && small
+                    .iter()
+                    .filter(|&&other| tier(other) == tier(at))
                     .count()
                     >= SEGMENTS_PER_TIER
         };
@@ -349,7 +320,8 @@ impl Writer {
                 .live()
                 .map(|doc| segment.archive.admitted(doc - segment.base))
         };
-        let threads = (due.iter().map(|&at| words[at]).sum::<f32>() / FULL_SEGMENT_WORDS) as usize;
+        let threads =
+            (due.iter().map(|&at| words[at]).sum::<f32>() / (2.0 * FULL_SEGMENT_WORDS)) as usize;
         let written = self.write(due.iter().flat_map(reread), threads.max(1))?;
         for &at in due.iter().rev() {
             self.pending.segments.remove(at);

@@ -106,18 +106,26 @@ pub(super) fn whole_bytes(stream: impl Read) -> Result<Vec<u8>, Fault> {
 }
 
 pub(super) fn whole(text: impl Read) -> Result<String, Fault> {
-    let bytes = whole_bytes(text)?;
+    let mut bytes = whole_bytes(text)?;
+    // A lone CR ends a line too. Replacing it keeps every byte offset.
+    let mut at = 0;
+    while let Some(cr) = memchr::memchr(b'\r', &bytes[at..]) {
+        at += cr + 1;
+        if bytes.get(at) != Some(&b'\n') {
+            bytes[at - 1] = b'\n';
+        }
+    }
     Ok(utf8(&bytes, 1)?.to_owned())
 }
 
 /// Checks bytes that start on `line`. A NUL is valid UTF-8, but it means binary data or UTF-16.
 pub(super) fn utf8(bytes: &[u8], line: u64) -> Result<&str, Fault> {
-    let bad = match (str::from_utf8(bytes), memchr::memchr(0, bytes)) {
+    let (cause, bad) = match (str::from_utf8(bytes), memchr::memchr(0, bytes)) {
         (Ok(text), None) => return Ok(text),
-        (Ok(_), Some(nul)) => nul,
-        (Err(error), _) => error.valid_up_to(),
+        (_, Some(nul)) => (Cause::Nul, nul),
+        (Err(error), None) => (Cause::Encoding, error.valid_up_to()),
     };
-    Err(Cause::Encoding.at(line + memchr::memchr_iter(b'\n', &bytes[..bad]).count() as u64))
+    Err(cause.at(line + memchr::memchr_iter(b'\n', &bytes[..bad]).count() as u64))
 }
 
 /// Numbered lines of bounded length, ended by LF, CRLF or CR.

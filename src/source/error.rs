@@ -28,6 +28,11 @@ pub enum Cause {
          as in --encoding windows-1252"
     )]
     Encoding,
+    /// The bytes hold a NUL, as no text does.
+    #[error(
+        "not valid Unicode (UTF-8) text, since it holds a NUL byte; remove that, or if the file is UTF-16, use --encoding utf-16le"
+    )]
+    Nul,
     /// Neither the name nor the content tells the format.
     #[error("unknown type of file; name its format with --format")]
     UnknownFormat,

@@ -267,6 +267,14 @@ fn read_file(input: Input, job: &Job, outbox: &mut Outbox) -> io::Result<()> {
             cause: Cause::UnknownFormat,
             ..
         }) if !input.named => file.outbox.push(Event::Skipped(input.path)),
+        Err(Fault { line, cause })
+            if file.records > 0 || line.is_some() && matches!(cause, Cause::TooLarge { .. }) =>
+        {
+            file.fail(Fault::malformed(
+                line,
+                format!("{cause}; the rest of the file is left out"),
+            ))
+        }
         Err(fault) => file.fail(fault),
     }
 }

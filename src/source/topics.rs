@@ -128,11 +128,7 @@ fn lines(text: &str) -> Records {
             .is_ok()
             .then_some((id, query))
     }
-    let numbered = (1..).zip(
-        text.lines()
-            .flat_map(|line| line.split('\r'))
-            .map(str::trim),
-    );
+    let numbered = (1..).zip(text.lines().map(str::trim));
     let lines: Vec<_> = numbered.filter(|(_, line)| !line.is_empty()).collect();
     let has_ids = lines.iter().all(|(_, line)| split(line).is_some());
     let fields = |line| match split(line) {

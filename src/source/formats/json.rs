@@ -68,6 +68,12 @@ pub(in crate::source) fn read(text: impl BufRead, sink: &mut dyn Sink) -> Result
         }
         is_first = false;
     }
+    if is_first {
+        return Err(Fault::malformed(
+            None,
+            "the file is empty; JSON without records is `[]`",
+        ));
+    }
     if in_array {
         return Err(Fault::malformed(
             values.line,

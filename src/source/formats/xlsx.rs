@@ -103,7 +103,9 @@ impl<I> SheetRows<I> {
         let done = self.row.take_if(|row| row.line != line);
         self.row_bytes = if done.is_some() { 0 } else { self.row_bytes } + text.len();
         // Cells may share one string, so their text can far exceed the unpacked file.
-        self.sheet_bytes += text.len();
+        // The empty cells before this one cost time too.
+        let gap = column.saturating_sub(self.row.as_ref().map_or(0, |row| row.cells.len()));
+        self.sheet_bytes += text.len() + 8 * gap;
         if self.sheet_bytes > UNPACKED_BYTES {
             return Err(Cause::TooLarge {
                 what: "the sheet's text",
