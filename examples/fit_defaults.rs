@@ -1,32 +1,37 @@
 //! Fits the default weights: `cargo run --release --example fit_defaults -- BEIR_FOLDER...`
 //!
-//! It prints each collection's scores, and then the weights to copy into `src/rank/weights.rs`.
+//! It prints each collection's nDCG@10, and then the weights to copy into `src/rank/weights.rs`.
 //! A folder named `NAME-titles` is of one family with `NAME`.
 
 use std::path::{Path, PathBuf};
 
-use porul::eval::{self, Collection, Judgments};
+use porul::eval::{self, Collection, Judgments, TunedScores};
 use porul::index::{Index, Settings, Writer};
 use porul::rank::{Options, Weights};
 use porul::source::{self, Event, Topic};
 
-fn load(folder: &Path, scratch: &Path) -> anyhow::Result<(Index, Vec<Topic>, Judgments)> {
-    let path = scratch.join(folder.file_name().unwrap_or_default());
-    if !path.exists() {
-        let mut writer = Writer::open(&path, &Settings::default())?;
-        let events = source::read(&[folder.into()], &source::Options::default())?;
-        writer.add(events.filter_map(|event| {
-            if let Event::Record(record) = event {
-                Some(record)
-            } else {
-                None
-            }
-        }))?;
-        writer.commit()?;
-    }
+/// Round numbers to start from. The defaults themselves would leak into the cross-validation.
+const START: &str = r#"{
+    "title": 0.3, "pairs": 0.2, "spellings": 1, "synonyms": 0.8, "narrower": 0.6, "derived": 0.8,
+    "added": 1, "gloss_neighbours": 0.6, "collection_neighbours": 0.5, "other_sense": 0.2,
+    "coverage": 0.15, "necessity": 0.3, "query_aligned": [0.5, 0], "text_aligned": [0.2, 0],
+    "topics": [0.2, 0.5], "themes": 0.2, "fuzzy_rate": 0.15, "feedback": 0.2
+}"#;
+
+fn load(folder: &Path, index: &Path) -> anyhow::Result<(Index, Vec<Topic>, Judgments)> {
+    let mut writer = Writer::open(index, &Settings::default())?;
+    let events = source::read(&[folder.into()], &source::Options::default())?;
+    writer.add(events.filter_map(|event| {
+        if let Event::Record(record) = event {
+            Some(record)
+        } else {
+            None
+        }
+    }))?;
+    writer.commit()?;
     let topics = source::read_queries(&folder.join("queries.jsonl"), &source::Options::default())?;
     Ok((
-        Index::open(path)?,
+        Index::open(index)?,
         topics,
         Judgments::read(&folder.join("qrels/test.tsv"), None)?,
     ))
@@ -38,11 +43,12 @@ fn main() -> anyhow::Result<()> {
         .iter()
         .map(|folder| folder.file_name().unwrap_or_default().to_string_lossy())
         .collect();
-    let scratch = PathBuf::from(std::env::var("IDX")?);
+    let scratch = tempfile::tempdir()?;
     let loaded = folders
         .iter()
-        .map(|folder| load(folder, &scratch))
-        .collect::<anyhow::Result<Vec<_>>>()?;
+        .zip(&names)
+        .map(|(folder, name)| load(folder, &scratch.path().join(&**name)));
+    let loaded = loaded.collect::<anyhow::Result<Vec<_>>>()?;
     let collections: Vec<_> = loaded
         .iter()
         .zip(&names)
@@ -54,44 +60,34 @@ fn main() -> anyhow::Result<()> {
         })
         .collect();
 
-    let weights = std::env::var("W").map_or(Ok(Weights::default()), |w| Weights::from_json(&w))?;
     let tuned = eval::tune(
         &collections,
         &Options {
-            weights,
+            weights: Weights::from_json(START)?,
             ..Options::default()
         },
     )?;
-    let n = names.len() as f64;
-    if std::env::var("CV").is_err() {
-        println!(
-            "before {:.4} {}",
-            tuned.scores.iter().map(|s| s.before).sum::<f64>() / n,
-            tuned
-                .scores
-                .iter()
-                .map(|s| format!("{:.3} ", s.before))
-                .collect::<String>()
-        );
-        println!(
-            "cv     {:.4} {}",
-            tuned.scores.iter().map(|s| s.cross_validated).sum::<f64>() / n,
-            tuned
-                .scores
-                .iter()
-                .map(|s| format!("{:.3} ", s.cross_validated))
-                .collect::<String>()
-        );
+    println!("collection\tstart\tleft out\tfitted");
+    for (
+        name,
+        TunedScores {
+            before,
+            cross_validated,
+            fitted,
+        },
+    ) in names.iter().zip(&tuned.scores)
+    {
+        println!("{name}\t{before:.4}\t{cross_validated:.4}\t{fitted:.4}");
     }
+    let mean = |score: fn(&TunedScores) -> f64| {
+        tuned.scores.iter().map(score).sum::<f64>() / names.len() as f64
+    };
     println!(
-        "fitted {:.4} {}",
-        tuned.scores.iter().map(|s| s.fitted).sum::<f64>() / n,
-        tuned
-            .scores
-            .iter()
-            .map(|s| format!("{:.3} ", s.fitted))
-            .collect::<String>()
+        "mean\t{:.4}\t{:.4}\t{:.4}",
+        mean(|s| s.before),
+        mean(|s| s.cross_validated),
+        mean(|s| s.fitted)
     );
-    std::fs::write("/work/scratch/last.json", tuned.weights.to_json())?;
+    print!("{}", tuned.weights.to_json());
     Ok(())
 }

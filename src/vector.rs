@@ -81,6 +81,14 @@ pub fn nearest<const N: usize>(
     near
 }
 
+/// Rows of noise to start a factorisation from; the same every time.
+pub fn random<const N: usize>(rows: usize) -> Vec<[f32; N]> {
+    let mut random = fastrand::Rng::with_seed(1);
+    (0..rows)
+        .map(|_| std::array::from_fn(|_| random.f32() - 0.5))
+        .collect()
+}
+
 /// A sparse matrix, row by row.
 #[derive(Default)]
 pub struct Sparse {
@@ -202,12 +210,8 @@ mod tests {
 
     #[test]
     fn orthonormalised_columns_are_orthonormal_or_zero() {
-        let mut random = fastrand::Rng::with_seed(1);
         for (rows, rank) in [(200, 16), (5, 5)] {
-            let dense: Vec<[f32; 16]> = (0..rows)
-                .map(|_| std::array::from_fn(|_| random.f32() - 0.5))
-                .collect();
-            let dense = orthonormalise(&dense);
+            let dense = orthonormalise(&random::<16>(rows));
             for (a, b) in (0..16).flat_map(|a| (0..16).map(move |b| (a, b))) {
                 let product: f32 = dense.iter().map(|row| row[a] * row[b]).sum();
                 assert!(

@@ -1,16 +1,19 @@
-//! Fits the weights of signals to judged rankings, by LambdaRank on a linear model.
+//! Fits the weights of signals to judged rankings, by gradient ascent on a smoothed nDCG.
+//!
+//! As in LambdaRank, each pair of hits pulls by what swapping it would gain. Here only pairs whose
+//! scores are close pull, since no weights will reorder the rest; letting them measured worse.
 
 use rayon::prelude::*;
 
+use super::tune::CUTOFF;
 use crate::rank::{Graded, Signal, Signals, Weights};
-use crate::themes::knob;
 
-const ROUNDS: usize = 80;
-const STEP: f32 = 0.04;
-/// Swaps below this rank are not worth learning from.
-const HORIZON: usize = 20;
-/// The pull towards the starting weights, as the number of queries that it is worth.
-const PRIOR_QUERIES: f32 = 0.3;
+const ROUNDS: usize = 40;
+const FIRST_STEP: f32 = 0.08;
+/// Two scores are close when they differ by about the best score divided by this.
+const SHARPNESS: f32 = 60.0;
+/// The pull back to the starting weights, which weakens with the square root of the number of queries.
+const CAUTION: f32 = 0.25;
 
 /// One query's reranked candidates.
 pub struct Example {
@@ -23,130 +26,141 @@ pub struct Example {
     pub gains: Vec<f32>,
 }
 
-/// The signals' weights for short documents, then for long, then the log of the scores' sharpness.
-type Parameters = [f32; 2 * SIGNALS + 1];
-const SIGNALS: usize = Signal::ALL.len();
-const SHARPNESS: usize = 2 * SIGNALS;
-
 /// The weights, near `start`, under which the examples rank best.
 pub fn fit(examples: &[&Example], start: &Weights) -> Weights {
-    let mut prior: Parameters = [1.0; _];
-    for &signal in Signal::ALL {
-        (prior[signal as usize], prior[SIGNALS + signal as usize]) =
-            (start[signal].short, start[signal].long);
-    }
-    let total = examples
-        .iter()
-        .map(|example| example.importance)
-        .sum::<f32>()
-        .max(f32::MIN_POSITIVE);
-    let pull = knob!("PRIOR", PRIOR_QUERIES) / examples.len().max(1) as f32;
-    let (mut parameters, mut mean, mut square) =
-        (prior, [0.0; SHARPNESS + 1], [0.0; SHARPNESS + 1]);
-    let rounds = knob!("ROUNDS", ROUNDS as f32) as usize;
-    for round in 1..=rounds {
+    let total: f32 = examples.iter().map(|example| example.importance).sum();
+    let caution = CAUTION / (examples.len().max(1) as f32).sqrt();
+    let mut weights = start.clone();
+    let mut optimisers = [[Adam::default(); 2]; Signal::ALL.len()];
+    for round in 0..ROUNDS {
         // Collected before they are summed, so that the sum does not depend on the threads.
         let gradients: Vec<_> = examples
             .par_iter()
-            .map(|example| gradient(example, &parameters))
+            .map(|example| gradient(example, &weights))
             .collect();
-        for at in 0..parameters.len() {
-            let mut slope = gradients.iter().map(|gradient| gradient[at]).sum::<f32>() / total;
-            if at != SHARPNESS {
-                let other_end = (at + SIGNALS) % SHARPNESS;
-                let moved = |at: usize| parameters[at] - prior[at];
-                slope -= pull * (moved(at) + knob!("TIE", 1.0) * (moved(at) - moved(other_end)));
-            }
-            // Adam, with a step that shrinks to nothing.
-            mean[at] += (slope - mean[at]) / round.min(3) as f32;
-            square[at] += (slope * slope - square[at]) / round.min(20) as f32;
-            parameters[at] += STEP * (1.0 - round as f32 / (rounds + 1) as f32) * 2.0 * mean[at]
-                / (square[at].sqrt() + 1e-8);
+        let step = FIRST_STEP * (1.0 - round as f32 / ROUNDS as f32);
+        for (&signal, [for_short, for_long]) in Signal::ALL.iter().zip(&mut optimisers) {
+            let Some([least, most]) = signal.bounds() else {
+                continue;
+            };
+            let slope = |share: fn(f32) -> f32| {
+                let slopes = examples
+                    .iter()
+                    .zip(&gradients)
+                    .map(|(example, gradient)| share(example.position) * gradient[signal]);
+                slopes.sum::<f32>() / total.max(f32::MIN_POSITIVE)
+            };
+            let Graded { short, long } = &mut weights[signal];
+            // The two ends are also held to each other, as few collections speak for each.
+            let moved = [*short - start[signal].short, *long - start[signal].long];
+            *short += step
+                * for_short.direction(
+                    slope(|position| 1.0 - position) - caution * (2.0 * moved[0] - moved[1]),
+                );
+            *long += step
+                * for_long
+                    .direction(slope(|position| position) - caution * (2.0 * moved[1] - moved[0]));
+            // A weight that the user set outside the bounds may stay there.
+            *short = short.clamp(
+                least.short.min(start[signal].short),
+                most.short.max(start[signal].short),
+            );
+            *long = long.clamp(
+                least.long.min(start[signal].long),
+                most.long.max(start[signal].long),
+            );
         }
-        for (at, parameter) in parameters[..SHARPNESS].iter_mut().enumerate() {
-            let range = Signal::ALL[at % SIGNALS]
-                .tunable()
-                .unwrap_or(prior[at]..=prior[at]);
-            *parameter = parameter.clamp(*range.start(), *range.end());
-        }
-    }
-    let mut weights = start.clone();
-    for &signal in Signal::ALL {
-        weights[signal] = Graded {
-            short: parameters[signal as usize],
-            long: parameters[SIGNALS + signal as usize],
-        };
     }
     weights
 }
 
-/// The direction in which this example's nDCG rises: each misordered pair pulls by what swapping it
-/// would gain.
-fn gradient(example: &Example, parameters: &Parameters) -> Parameters {
-    let &Example {
-        position,
-        importance,
-        ref signals,
-        ref gains,
-    } = example;
-    let weights = Signals(std::array::from_fn(|at| {
-        Graded {
-            short: parameters[at],
-            long: parameters[SIGNALS + at],
-        }
-        .at(position)
-    }));
-    let top = signals
-        .iter()
-        .max_by(|a, b| {
-            a.weighted_sum(&weights)
-                .total_cmp(&b.weighted_sum(&weights))
-        })
-        .copied()
-        .unwrap_or(Signals::ZERO);
-    let top_score = top.weighted_sum(&weights).max(1e-3);
-    let sharpness = knob!("SHARP", 30.0) / top_score;
-    let mut order: Vec<_> = signals
-        .iter()
-        .map(|signals| sharpness * signals.weighted_sum(&weights))
-        .zip(0..)
-        .collect();
-    order.sort_unstable_by(|a: &(f32, usize), b| b.0.total_cmp(&a.0));
-    let discounts: Vec<f32> = (0..order.len())
-        .map(|rank| {
-            if rank < knob!("HORIZON", 10.0) as usize {
-                (rank as f32 + 2.0).log2().recip()
-            } else {
-                0.0
-            }
-        })
-        .collect();
+/// Running means of one weight's slope and of its square (Kingma and Ba).
+#[derive(Clone, Copy, Default)]
+struct Adam {
+    steps: f32,
+    mean: f32,
+    square: f32,
+}
 
-    let mut pulls = vec![0.0; order.len()];
-    for (high, &(high_score, high_place)) in order
-        .iter()
-        .enumerate()
-        .take(knob!("HORIZON", 10.0) as usize)
-    {
-        for (low, &(low_score, low_place)) in order.iter().enumerate().skip(high + 1) {
-            let gain = gains[high_place] - gains[low_place];
-            if gain != 0.0 {
-                let margin = gain.signum() * (high_score - low_score);
-                let pull = importance * gain * (discounts[high] - discounts[low])
-                    / (1.0 + margin.exp())
-                    / (1.0 + knob!("RAMP", 1.0) * (-margin).exp());
-                pulls[high] += pull;
-                pulls[low] -= pull;
-            }
-        }
+impl Adam {
+    fn direction(&mut self, slope: f32) -> f32 {
+        self.steps += 1.0;
+        self.mean += (slope - self.mean) / self.steps.min(3.0);
+        self.square += (slope * slope - self.square) / self.steps.min(20.0);
+        self.mean / (self.square.sqrt() + 1e-8)
     }
-    let mut gradient = [0.0; _];
-    for (&(score, place), pull) in order.iter().zip(pulls) {
-        for (at, value) in signals[place].0.iter().enumerate() {
-            let value = value - score / sharpness / top_score * top.0[at];
-            gradient[at] += pull * sharpness * value * (1.0 - position);
-            gradient[SIGNALS + at] += pull * sharpness * value * position;
+}
+
+/// How this example's smoothed nDCG changes with each weight.
+fn gradient(example: &Example, weights: &Weights) -> Signals {
+    let weights = weights.at(example.position);
+    let scored = example.signals.iter().zip(&example.gains);
+    let mut hits: Vec<_> = scored
+        .map(|(signals, &gain)| (signals.weighted_sum(&weights), signals, gain))
+        .collect();
+    hits.sort_by(|a, b| b.0.total_cmp(&a.0));
+    let mut gradient = Signals::ZERO;
+    let Some(&(best_score @ 1e-3.., best, _)) = hits.first() else {
+        return gradient;
+    };
+    let sharpness = SHARPNESS / best_score;
+    let discount = |rank: usize| {
+        if rank < CUTOFF {
+            (rank as f32 + 2.0).log2().recip()
+        } else {
+            0.0
+        }
+    };
+    for (high_rank, &(high_score, high, high_gain)) in hits.iter().enumerate().take(CUTOFF) {
+        for (low_rank, &(low_score, low, low_gain)) in hits.iter().enumerate().skip(high_rank + 1) {
+            let margin = high_score - low_score;
+            if sharpness * margin > 12.0 {
+                break;
+            }
+            let closeness = sharpness / (2.0 + 2.0 * (sharpness * margin).cosh());
+            let pull = example.importance
+                * closeness
+                * (high_gain - low_gain)
+                * (discount(high_rank) - discount(low_rank));
+            for &signal in Signal::ALL {
+                // The last term keeps the weights from growing only to make every margin wider.
+                gradient[signal] +=
+                    pull * (high[signal] - low[signal] - margin / best_score * best[signal]);
+            }
         }
     }
     gradient
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_signal_that_tells_relevance_gains_weight() {
+        let mut random = fastrand::Rng::with_seed(1);
+        let mut example = || {
+            let gains: Vec<f32> = (0..30).map(|_| f32::from(random.f32() < 0.2)).collect();
+            let signals = gains.iter().map(|gain| {
+                let mut signals = Signals::ZERO;
+                signals[Signal::Words] = random.f32();
+                signals[Signal::Pairs] = gain * 0.3;
+                signals[Signal::Feedback] = random.f32();
+                signals
+            });
+            Example {
+                position: 1.0,
+                importance: 1.0,
+                signals: signals.collect(),
+                gains,
+            }
+        };
+        let (examples, start) = (
+            Vec::from_iter((0..200).map(|_| example())),
+            Weights::default(),
+        );
+        let fitted = fit(&examples.iter().collect::<Vec<_>>(), &start);
+        assert!(fitted[Signal::Pairs].long > start[Signal::Pairs].long + 0.5);
+        assert_eq!(fitted[Signal::Words], start[Signal::Words]);
+    }
 }

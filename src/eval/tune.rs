@@ -5,12 +5,11 @@ use super::fit::{Example, fit};
 use super::id::escape;
 use crate::index::Index;
 use crate::query::{Mode, Syntax};
-use crate::rank::{Graded, Options, Result, Searcher, Weights};
+use crate::rank::{Graded, Options, Result, Searcher, Signals, Weights};
 use crate::source::Topic;
-use crate::themes::knob;
 
 /// Tuning aims at nDCG at this rank.
-const CUTOFF: usize = 10;
+pub(super) const CUTOFF: usize = 10;
 /// The queries of a single family of collections are split into this many folds.
 const FOLDS: usize = 5;
 const K1_GRID: [f32; 4] = [0.6, 0.9, 1.2, 1.8];
@@ -78,43 +77,13 @@ pub fn tune(collections: &[Collection], options: &Options) -> Result<Tuned> {
         .map(|case| case.fold + 1)
         .max()
         .unwrap_or(0);
-    let folds = if knob!("CV", 1.0) > 0.0 { folds } else { 0 };
     let by_fold = (0..folds)
         .map(|fold| tuner.fit(Some(fold)))
         .collect::<Result<Vec<_>>>()?;
     let weights = tuner.fit(None)?;
-    let fitted = if folds > 0 {
-        tuner.scores(options.mode, |_| &weights)?
-    } else {
-        tuner.examples[&0]
-            .iter()
-            .map(|e| {
-                let w = weights.at(e.position, options.stages());
-                let mut o: Vec<_> = e
-                    .signals
-                    .iter()
-                    .map(|s| s.weighted_sum(&w))
-                    .zip(&e.gains)
-                    .collect();
-                o.sort_by(|a, b| b.0.total_cmp(&a.0));
-                o.iter()
-                    .take(10)
-                    .zip(2..)
-                    .map(|((_, g), r)| f64::from(**g) / f64::from(r).log2())
-                    .sum()
-            })
-            .collect()
-    };
-    let before = if folds == 0 {
-        fitted.clone()
-    } else {
-        tuner.scores(options.mode, |_| &options.weights)?
-    };
-    let cross_validated = if folds == 0 {
-        fitted.clone()
-    } else {
-        tuner.scores(options.mode, |case| &by_fold[case.fold])?
-    };
+    let before = tuner.scores(options.mode, |_| &options.weights)?;
+    let cross_validated = tuner.scores(options.mode, |case| &by_fold[case.fold])?;
+    let fitted = tuner.scores(options.mode, |_| &weights)?;
     let scores = (0..collections.len()).map(|collection| {
         let own = |scores: &[f64]| {
             tuner
@@ -175,27 +144,13 @@ impl<'a> Tuner<'a> {
             examples: Default::default(),
         };
         let mut settings = vec![options.weights.clone()];
-        for (k1, b) in K1_GRID
-            .into_iter()
-            .flat_map(|k1| B_GRID.map(|b| (k1, b)))
-            .take(if knob!("CV", 1.0) > 0.0 { 99 } else { 0 })
-        {
+        for (k1, b) in K1_GRID.into_iter().flat_map(|k1| B_GRID.map(|b| (k1, b))) {
             let mut weights = options.weights.clone();
-            (weights.k1, weights.b) = (
-                Graded {
-                    short: k1,
-                    long: k1,
-                },
-                Graded { short: b, long: b },
-            );
+            (weights.k1, weights.b) = (k1, b);
             settings.push(weights);
         }
         for weights in settings {
-            let scores = if knob!("CV", 1.0) > 0.0 {
-                tuner.scores(Mode::Keyword, |_| &weights)?
-            } else {
-                vec![0.0; tuner.cases.len()]
-            };
+            let scores = tuner.scores(Mode::Keyword, |_| &weights)?;
             tuner.grid.push((weights, scores));
         }
         Ok(tuner)
@@ -266,9 +221,12 @@ impl<'a> Tuner<'a> {
             .sum();
         let grade = judgments.grader(&id);
         let gain = |doc| grade(&escape(index.id(doc))).unwrap_or(0) as f32 / ideal.max(1.0);
+        let factors = Weights::factors(index, options.stages());
+        let counted =
+            |signals: Signals| Signals(std::array::from_fn(|at| signals.0[at] * factors.0[at]));
         let (signals, gains) = ranked
             .into_iter()
-            .filter_map(|ranked| Some((*ranked.signals?, gain(ranked.doc))))
+            .filter_map(|ranked| Some((counted(*ranked.signals?), gain(ranked.doc))))
             .unzip();
         Ok(Example {
             position: Graded::position(index.mean_length()),

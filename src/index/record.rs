@@ -94,6 +94,18 @@ impl<'a> Record<'a> {
         })
     }
 
+    /// Replaces `out` with the first `limit` content words; faster than collecting them.
+    pub fn read_words(&self, limit: usize, out: &mut Vec<StemKey>) {
+        out.clear();
+        out.resize(self.words.len().min(limit), StemKey(0));
+        let len = out
+            .iter_mut()
+            .zip(self.words())
+            .map(|(slot, word)| *slot = word)
+            .count();
+        out.truncate(len);
+    }
+
     /// Each concept, in ascending order, with roughly the sum of its probabilities over the document.
     pub fn concepts(&self) -> impl Iterator<Item = (ConceptId, f32)> + Clone + use<'a> {
         let mut concept = 0u32;

@@ -35,13 +35,6 @@ struct Words {
 
 static WORDS: LazyLock<Words> = LazyLock::new(|| {
     let mut table = Reader(table::embedded!("words"));
-    if let Ok(path) = std::env::var("WORDS") {
-        let bytes = zstd::decode_all(std::fs::File::open(path).unwrap()).unwrap();
-        let buffer = vec![0u8; bytes.len() + 64].leak();
-        let at = buffer.as_ptr().align_offset(64);
-        buffer[at..at + bytes.len()].copy_from_slice(&bytes);
-        table = Reader(&buffer[at..]);
-    }
     Words {
         fingerprint: table.array()[0],
         slots: table.array(),

@@ -6,7 +6,6 @@
 use super::{Query, TYPED_WEIGHT, Unit};
 use crate::lexicon::{Lexicon, Pos};
 use crate::text::Script;
-use crate::themes::knob;
 
 /// Beside a noun or an adjective.
 const VERB_OR_ADVERB: f32 = 0.8;
@@ -23,16 +22,19 @@ pub fn weigh(query: &mut Query) {
         .filter(|term| is_capitalised(&term.text))
         .count();
     let capitals_mark_names = capitalised * 3 <= query.terms.len() * 2;
-    for (place, term) in query.terms.iter_mut().enumerate() {
-        let repeats = query.sequence.iter().filter(|&&own| own == place).count() as f32;
-        term.importance = repeats.powf(knob!("QTF", REPEAT_POWER) - 1.0);
-        if term.script == Script::Latin && term.weight <= repeats * TYPED_WEIGHT + 0.1 {
+    let mut repeats = vec![0f32; query.terms.len()];
+    query.sequence.iter().for_each(|&term| repeats[term] += 1.0);
+    for (place, (term, repeats)) in query.terms.iter_mut().zip(repeats).enumerate() {
+        term.importance = repeats.powf(REPEAT_POWER - 1.0);
+        // The user's emphasis outranks any guess.
+        let is_emphasised = term.weight > repeats * TYPED_WEIGHT + 0.1;
+        if term.script == Script::Latin && !is_emphasised {
             let verbal = term
                 .unit
                 .map_or(0.0, |unit| chance_of_verb_or_adverb(&query.units[unit]));
             let is_name = capitals_mark_names && place > 0 && is_capitalised(&term.text);
-            term.importance *= term.key.rarity().powf(knob!("RARE", 0.5))
-                * (1.0 - verbal * (1.0 - knob!("VERB", VERB_OR_ADVERB)))
+            term.importance *= term.key.rarity().sqrt()
+                * (1.0 - verbal * (1.0 - VERB_OR_ADVERB))
                 * if is_name { NAME } else { 1.0 };
         }
     }

@@ -29,7 +29,7 @@ pub enum Stage {
     Themes,
     /// Likeness to the best hits.
     Feedback,
-    /// Titles, word order and how words cluster in documents.
+    /// Titles, word order, and which of the query's words say most.
     Wording,
     /// Misspellings, and compounds written in one word or two.
     Spelling,

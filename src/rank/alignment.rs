@@ -6,7 +6,7 @@ use multiversion::multiversion;
 use super::plan::TermWorth;
 use crate::lexicon::{GLOSS_DIMENSIONS, StemKey};
 use crate::query::Query;
-use crate::themes::{Model, knob};
+use crate::themes::Model;
 use crate::vector::byte_cosine;
 
 /// In more words than this, some word resembles anything.
@@ -60,10 +60,7 @@ fn align(terms: &[Term], words: &[StemKey], model: &Model) -> (f32, f32) {
         for (term, term_met) in terms.iter().zip(&mut terms_met) {
             let likeness = match (vector, term.vector) {
                 _ if word == term.key => 1.0,
-                (Some(a), Some(b)) => {
-                    (byte_cosine(a, b).min(1.0) - knob!("SOFT_LEAST", 0.0))
-                        / (1.0 - knob!("SOFT_LEAST", 0.0))
-                }
+                (Some(a), Some(b)) => byte_cosine(a, b).min(1.0),
                 _ => 0.0,
             };
             (met, *term_met) = (met.max(likeness), term_met.max(likeness));

@@ -5,11 +5,12 @@ use std::ops::Range;
 
 use multiversion::multiversion;
 
+use super::rerank::PROFILED_WORDS;
 use super::{Signal, Signals};
 use crate::index::Index;
 use crate::lexicon::StemKey;
 use crate::query::Query;
-use crate::themes::{self, Model, TOPIC_DIMENSIONS, knob};
+use crate::themes::{self, Model, TOPIC_DIMENSIONS};
 use crate::vector::{add_scaled, dot, unit};
 
 /// One candidate in each of the forms in which it is compared.
@@ -31,11 +32,11 @@ pub struct Likeness<'a> {
 }
 
 impl<'a> Likeness<'a> {
-    pub fn new(index: &'a Index) -> Self {
+    pub fn new(index: &'a Index, candidates: usize) -> Self {
         Self {
             index,
-            profiles: Vec::new(),
-            bags: Vec::new(),
+            profiles: Vec::with_capacity(candidates),
+            bags: Vec::with_capacity(candidates * PROFILED_WORDS.min(index.mean_length() as usize)),
             counts: vec![0; index.model().len()],
         }
     }
@@ -60,12 +61,12 @@ impl<'a> Likeness<'a> {
         });
     }
 
-    /// `best` holds the places of the best candidates, with weights that sum to 1. Each candidate's
+    /// `best` holds weights for the first few candidates, which sum to 1. Each candidate's
     /// `signals` come with its score relative to the best.
     pub fn measure<'s>(
         &self,
         query: &Query,
-        best: &[(usize, f32)],
+        best: &[f32],
         signals: impl Iterator<Item = (&'s mut Signals, f32)>,
     ) {
         let terms: Vec<_> = query
@@ -75,8 +76,7 @@ impl<'a> Likeness<'a> {
             .collect();
         let mut shares = self.index.clouds().shares().of_query(&terms);
         let (mut words, mut topic) = (vec![0.0; self.counts.len()], [0.0; TOPIC_DIMENSIONS]);
-        for &(place, weight) in best {
-            let profile = &self.profiles[place];
+        for (profile, &weight) in self.profiles.iter().zip(best) {
             self.bags[profile.bag.clone()]
                 .iter()
                 .for_each(|&(row, own)| words[row as usize] += weight * own);
@@ -84,7 +84,7 @@ impl<'a> Likeness<'a> {
             shares
                 .iter_mut()
                 .zip(&profile.themes)
-                .for_each(|(share, own)| *share += knob!("THEME_FB", 1.0) * weight * own);
+                .for_each(|(share, own)| *share += weight * own);
         }
         let total: f32 = shares.iter().sum();
         shares.iter_mut().for_each(|share| *share /= total);
@@ -96,17 +96,15 @@ impl<'a> Likeness<'a> {
         };
         let norm = best
             .iter()
-            .map(|&(place, weight)| weight * overlap(&self.profiles[place]))
+            .zip(&self.profiles)
+            .map(|(weight, profile)| weight * overlap(profile))
             .sum::<f32>()
             .sqrt()
             .max(1e-6);
         let topic = unit(topic);
 
-        for (place, (profile, (signals, relative))) in self.profiles.iter().zip(signals).enumerate()
-        {
-            let own = best.iter().find(|b| b.0 == place).map_or(0.0, |b| b.1);
-            signals[Signal::Feedback] =
-                (overlap(profile) - own * knob!("FB_SELF", 0.0)).max(0.0) / norm;
+        for (profile, (signals, relative)) in self.profiles.iter().zip(signals) {
+            signals[Signal::Feedback] = overlap(profile) / norm;
             signals[Signal::Topics] = dot(&topic, &profile.topic).max(0.0);
             if total > 0.0 {
                 let distance = themes::distance(&shares, &profile.themes);

@@ -4,13 +4,15 @@ use super::bm25::Bm25;
 use super::weights::reach;
 use crate::index::{self, Holders, Index, Term};
 use crate::query::{Query, Target};
-use crate::themes::knob;
 
 /// Once the typed words have this many postings, the candidates are theirs or a rare stand-in's.
 const CROWD: usize = 2000;
-/// How many postings of stand-ins are then read, the rarest first. The other stand-ins still count
+/// How many postings of stand-ins are then read, the most promising first. The other stand-ins still count
 /// in reranking.
 const STAND_IN_POSTINGS: usize = 4000;
+
+/// A term's best stand-in is read in any case if it is this many times as common as the word.
+const SELDOM_TYPED: usize = 20;
 
 pub struct Plan {
     pub terms: Vec<TermWorth>,
@@ -47,13 +49,13 @@ pub fn plan(index: &Index, query: &Query, bm25: Bm25, is_filtered: bool) -> inde
         }]);
         let mut stand_ins = Vec::with_capacity(term.stand_ins.len());
         for stand_in in &term.stand_ins {
-            let (start, mut holding) = (optional.len(), 0.0);
+            let (start, mut holding) = (optional.len(), 0);
             for &(ref target, scale) in &stand_in.members {
                 let holders = match target {
                     Target::Concept(concept) => index.holders(Term::Concept(*concept))?,
                     Target::Stems(stems) => index.phrase_holders(stems)?,
                 };
-                holding += holders.len() as f32 * scale.max(knob!("DF_FLOOR", 1.0));
+                holding += holders.len();
                 if stand_in.finds && holders.len() > 0 {
                     optional.push((
                         number,
@@ -65,7 +67,7 @@ pub fn plan(index: &Index, query: &Query, bm25: Bm25, is_filtered: bool) -> inde
                     ));
                 }
             }
-            let worth = weight * stand_in.strength * idf.min(bm25.idf(holding as usize));
+            let worth = weight * stand_in.strength * idf.min(bm25.idf(holding));
             optional[start..]
                 .iter_mut()
                 .for_each(|(_, source)| source.worth = reach(stand_in.kind) * worth);
@@ -80,17 +82,15 @@ pub fn plan(index: &Index, query: &Query, bm25: Bm25, is_filtered: bool) -> inde
     let mut budget = if typed < CROWD || is_filtered {
         usize::MAX
     } else {
-        knob!("BUDGET", STAND_IN_POSTINGS as f32) as usize
+        STAND_IN_POSTINGS
     };
     let promise = |(_, source): &(usize, Source)| {
         source.worth * bm25.saturation(source.scale, index.mean_length())
     };
     optional.sort_by(|a, b| promise(b).total_cmp(&promise(a)));
     for (term, source) in optional {
-        // A word that few documents use is the point of semantic search, whatever its stand-in costs.
         let is_needed = sources[term].len() == 1
-            && sources[term][0].holders.len() * knob!("NEEDED", 100.0) as usize
-                <= source.holders.len();
+            && sources[term][0].holders.len() * SELDOM_TYPED <= source.holders.len();
         if source.holders.len() <= budget || is_needed {
             budget = budget.saturating_sub(source.holders.len());
             sources[term].push(source);

@@ -7,12 +7,13 @@ use super::likeness::Likeness;
 use super::matching::Matcher;
 use super::retrieve::{Candidates, rank_order};
 use super::{Graded, Signal, Signals};
-use crate::index::{self, DocId, Index};
+use crate::index::{self, DocId, Index, Record};
 use crate::query::Query;
-use crate::themes::knob;
 
 /// A long document is compared as a whole by this many of its first content words.
 pub const PROFILED_WORDS: usize = 1000;
+/// How many of the best hits are compared as wholes, which costs more than all else together.
+const PROFILED_HITS: usize = 64;
 /// How many of the best hits the others are compared with. Their weight falls steeply with their
 /// score, so that a clear winner is compared with little but itself, and stays ahead.
 const FEEDBACK_HITS: usize = 10;
@@ -90,13 +91,12 @@ fn measure(
     let title_bm25 = bm25.scaled(mean_title.max(1.0) / index.mean_length().max(1.0));
 
     let mut matcher = Matcher::new(query, &candidates.terms, bm25, title_bm25);
-    let (mut likeness, mut entities) = (Likeness::new(index), Entities::new(index, query));
+    let mut entities = Entities::new(index, query);
     let aligner = (Graded::position(index.mean_length()) < 1.0)
         .then(|| Aligner::new(query, &candidates.terms));
     let (mut all, mut words) = (vec![Signals::ZERO; head.len()], Vec::new());
     for ((&(_, doc), record), signals) in head.iter().zip(&records).zip(&mut all) {
-        words.clear();
-        words.extend(record.words());
+        record.read_words(usize::MAX, &mut words);
         matcher.measure(record, &words, scale, signals);
         for (signal, scores) in &candidates.unrecorded {
             signals[*signal] += scores
@@ -109,7 +109,6 @@ fn measure(
             (signals[Signal::QueryAligned], signals[Signal::TextAligned]) =
                 aligner.align(&words, index.model());
         }
-        likeness.push(&words[..words.len().min(PROFILED_WORDS)]);
     }
     // A concept with many below it makes every cosine small.
     let best_cosine = all
@@ -119,32 +118,49 @@ fn measure(
     all.iter_mut()
         .for_each(|signals| signals[Signal::Ontology] /= best_cosine);
 
-    let scores: Vec<f32> = all
-        .iter()
-        .map(|signals| signals.weighted_sum(weights).max(f32::MIN_POSITIVE))
-        .collect();
-    let top = scores.iter().copied().fold(0.0, f32::max);
-    let relative: Vec<f32> = scores.iter().map(|score| score / top).collect();
-    likeness.measure(
-        query,
-        &best_hits(&relative),
-        all.iter_mut().zip(relative.iter().copied()),
-    );
+    compare_wholes(index, query, &records, &mut all, weights);
     Ok(all)
 }
 
-/// The places of the best scores, with weights that sum to 1.
-fn best_hits(relative: &[f32]) -> Vec<(usize, f32)> {
-    let mut best: Vec<_> = relative
-        .iter()
-        .map(|score| score.powi(knob!("FB_POW", FEEDBACK_POWER as f32) as i32))
-        .enumerate()
+/// Adds the signals that compare the best hits so far with each other.
+fn compare_wholes(
+    index: &Index,
+    query: &Query,
+    records: &[Record],
+    all: &mut [Signals],
+    weights: &Signals,
+) {
+    let score = |signals: &Signals| signals.weighted_sum(weights).max(f32::MIN_POSITIVE);
+    let mut hits: Vec<_> = all
+        .iter_mut()
+        .zip(records)
+        .map(|(signals, record)| (score(signals), record, signals))
         .collect();
-    best.sort_by(|a, b| b.1.total_cmp(&a.1));
+    hits.sort_by(|a, b| b.0.total_cmp(&a.0));
     // Hits that tie are taken or left together, so that documents that are alike score alike.
-    let least = best[best.len().min(knob!("FB_N", FEEDBACK_HITS as f32) as usize) - 1].1;
-    best.retain(|&(_, weight)| weight >= least);
-    let total: f32 = best.iter().map(|(_, weight)| weight).sum();
-    best.iter_mut().for_each(|(_, weight)| *weight /= total);
-    best
+    let with_ties =
+        |count: usize| hits.partition_point(|hit| hit.0 >= hits[count.min(hits.len()) - 1].0);
+    let (top, profiled, fed_back) = (
+        hits[0].0,
+        with_ties(PROFILED_HITS),
+        with_ties(FEEDBACK_HITS),
+    );
+
+    let (mut likeness, mut words) = (Likeness::new(index, profiled), Vec::new());
+    for (_, record, _) in &hits[..profiled] {
+        record.read_words(PROFILED_WORDS, &mut words);
+        likeness.push(&words);
+    }
+    let mut best: Vec<f32> = hits[..fed_back]
+        .iter()
+        .map(|hit| (hit.0 / top).powi(FEEDBACK_POWER))
+        .collect();
+    let total: f32 = best.iter().sum();
+    best.iter_mut().for_each(|weight| *weight /= total);
+    likeness.measure(
+        query,
+        &best,
+        hits.into_iter()
+            .map(|(score, _, signals)| (signals, score / top)),
+    );
 }

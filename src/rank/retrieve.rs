@@ -4,6 +4,8 @@
 
 use std::cmp::Ordering;
 
+use multiversion::multiversion;
+
 use super::bm25::Bm25;
 use super::plan::{self, Plan, Source, TermWorth};
 use super::{Signal, sound};
@@ -178,33 +180,7 @@ impl Retriever {
 
     /// The best documents in order, and how many have a score. Leaves the scores 0.
     fn drain_best(&mut self, index: &Index, depth: usize) -> (Vec<(f32, DocId)>, usize) {
-        let depth = depth.clamp(1, self.scores.len().max(1));
-        let (mut best, mut least, mut total, mut capacity) =
-            (Vec::new(), f32::MIN_POSITIVE, 0, 2 * depth);
-        for (first, block) in (0..)
-            .step_by(SCAN_BLOCK)
-            .zip(self.scores.as_chunks_mut::<SCAN_BLOCK>().0)
-        {
-            let scores = std::mem::replace(block, [0.0; SCAN_BLOCK]);
-            total += scores
-                .iter()
-                .map(|&score| u32::from(score > 0.0))
-                .sum::<u32>() as usize;
-            let mut high = (0..).zip(scores).fold(0u32, |bits, (place, score)| {
-                bits | u32::from(score >= least) << place
-            });
-            while high != 0 {
-                let place = high.trailing_zeros();
-                best.push((scores[place as usize], first + place));
-                high &= high - 1;
-            }
-            // Pruning goes by score alone and keeps ties, because comparing ids is slow.
-            if best.len() >= capacity {
-                least = best.select_nth_unstable_by_key(depth - 1, descending).1.0;
-                best.retain(|&(score, _)| score >= least);
-                capacity = 2 * best.len();
-            }
-        }
+        let (mut best, total) = drain_high_scores(&mut self.scores, depth);
         best.sort_unstable_by_key(descending);
         let mut sorted = 0;
         for ties in best.chunk_by_mut(|a, b| a.0 == b.0) {
@@ -216,6 +192,39 @@ impl Retriever {
         best.truncate(depth);
         (best, total)
     }
+}
+
+/// At least the `depth` highest scores with all that tie, and how many were not 0. Leaves them all 0.
+#[multiversion(targets("x86_64+avx2"))]
+fn drain_high_scores(all: &mut [f32], depth: usize) -> (Vec<(f32, DocId)>, usize) {
+    let depth = depth.clamp(1, all.len().max(1));
+    let (mut best, mut least, mut total, mut capacity) =
+        (Vec::new(), f32::MIN_POSITIVE, 0, 2 * depth);
+    for (first, block) in (0..)
+        .step_by(SCAN_BLOCK)
+        .zip(all.as_chunks_mut::<SCAN_BLOCK>().0)
+    {
+        let scores = std::mem::replace(block, [0.0; SCAN_BLOCK]);
+        total += scores
+            .iter()
+            .map(|&score| u32::from(score > 0.0))
+            .sum::<u32>() as usize;
+        let mut high = (0..).zip(scores).fold(0u32, |bits, (place, score)| {
+            bits | u32::from(score >= least) << place
+        });
+        while high != 0 {
+            let place = high.trailing_zeros();
+            best.push((scores[place as usize], first + place));
+            high &= high - 1;
+        }
+        // Pruning goes by score alone and keeps ties, because comparing ids is slow.
+        if best.len() >= capacity {
+            least = best.select_nth_unstable_by_key(depth - 1, descending).1.0;
+            best.retain(|&(score, _)| score >= least);
+            capacity = 2 * best.len();
+        }
+    }
+    (best, total)
 }
 
 /// Positive floats order as their bits do.

@@ -6,8 +6,7 @@ use super::bm25::Bm25;
 use super::present::Presenter;
 use super::retrieve::{Request, Retriever};
 use super::{
-    Error, Graded, Hit, RERANK_DEPTH, Ranked, Result, Results, Signals, Weights, explain, rerank,
-    themed,
+    Error, Hit, RERANK_DEPTH, Ranked, Result, Results, Signals, Weights, explain, rerank, themed,
 };
 use crate::annotate::Annotator;
 use crate::index::{DocId, Index};
@@ -131,10 +130,9 @@ impl Searcher {
             let take = || slot.lock().ok().and_then(|mut slot| slot.take());
             let mut searcher = take().unwrap_or_else(|| Self::new(index));
             let result = each(&mut searcher, item);
-            slot.lock()
-                .into_iter()
-                .next()
-                .map(|mut slot| slot.replace(searcher));
+            if let Ok(mut slot) = slot.lock() {
+                *slot = Some(searcher);
+            }
             result
         };
         items.par_iter().map(with_searcher).collect()
@@ -183,18 +181,16 @@ impl Searcher {
         let accept =
             (filter.is_some() || theme.is_some()).then_some(&accept as &dyn Fn(DocId) -> bool);
 
-        let position = Graded::position(index.mean_length());
         let bm25 = Bm25::new(
-            options.weights.k1.at(position),
-            options.weights.b.at(position),
+            options.weights.k1,
+            options.weights.b,
             index.len(),
             index.mean_length(),
         );
-        let reranked = crate::themes::knob!("DEPTH", RERANK_DEPTH as f32) as usize;
         let depth = if stages.is_keyword() {
             depth
         } else {
-            depth.max(reranked)
+            depth.max(RERANK_DEPTH)
         };
         let candidates = self.retriever.retrieve(
             index,
@@ -221,7 +217,7 @@ impl Searcher {
                 index,
                 query,
                 &candidates,
-                reranked,
+                RERANK_DEPTH,
                 bm25,
                 &self.weights(options),
             )?
@@ -250,8 +246,6 @@ impl Searcher {
     }
 
     fn weights(&self, options: &Options) -> Signals {
-        options
-            .weights
-            .at(Graded::position(self.index.mean_length()), options.stages())
+        options.weights.in_force(&self.index, options.stages())
     }
 }

@@ -9,11 +9,10 @@ const THEMES_SHOWN: usize = 8;
 
 /// The numbers of the themes that a document belongs to.
 fn themes_of(index: &Index, doc: DocId) -> impl Iterator<Item = usize> {
-    let wording: Vec<_> = index
+    let mut wording = Vec::new();
+    index
         .record(doc)
-        .words()
-        .take(super::rerank::PROFILED_WORDS)
-        .collect();
+        .read_words(super::rerank::PROFILED_WORDS, &mut wording);
     let shares = index.clouds().shares().of_document(&wording);
     let least = NEARLY_STRONGEST * shares.iter().copied().fold(f32::MIN_POSITIVE, f32::max);
     shares

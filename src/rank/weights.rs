@@ -3,9 +3,15 @@
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 use super::{Error, Result};
+use crate::index::Index;
 use crate::query::{Kind, Stage, Stages};
+
+/// Clouds that the user wrote say more than learned ones, so their signals count this many times.
+const OWN_CLOUDS_FACTOR: f32 = 4.0;
+const MAX_WEIGHT: f32 = 1000.0;
 
 /// Declares each signal once: its meaning, its stage, and its default weights for short and long documents.
 macro_rules! signals {
@@ -30,9 +36,9 @@ signals! {
     /// BM25 over the typed words.
     Words: None, 1.0, 1.0;
     /// BM25 over the title, where a document has both title and text.
-    Title: Some(Stage::Wording), 0.3, 0.3;
+    Title: Some(Stage::Wording), 0.35, 0.45;
     /// BM25 over pairs of words that are adjacent in the query.
-    Pairs: Some(Stage::Wording), 0.15, 0.15;
+    Pairs: Some(Stage::Wording), 0.28, 0.1;
     /// The query is the title word for word, or a phrase of stop words that the document holds.
     Verbatim: Some(Stage::Wording), 1.0, 1.0;
     /// BM25 over the sounds of Tamil words.
@@ -40,13 +46,13 @@ signals! {
     /// The gap that a missing word leaves, filled by another spelling of it.
     Spellings: Some(Stage::Spelling), 1.0, 1.0;
     /// The same, filled by a synonym.
-    Synonyms: Some(Stage::Relations), 0.8, 0.8;
+    Synonyms: Some(Stage::Relations), 0.7, 0.9;
     /// The same, filled by a translation or a name of the same sound.
     Translations: Some(Stage::Relations), 1.2, 1.2;
     /// The same, filled by a narrower term.
     Narrower: Some(Stage::Relations), 0.6, 0.6;
     /// The same, filled by a derived form.
-    Derived: Some(Stage::Relations), 0.6, 0.6;
+    Derived: Some(Stage::Relations), 0.9, 0.9;
     /// The same, filled by a broader term.
     Broader: Some(Stage::Relations), 0.2, 0.2;
     /// The same, filled by a part, a whole or a related term.
@@ -62,19 +68,19 @@ signals! {
     /// The cosine of query and document over the concepts of the user's ontology.
     Ontology: Some(Stage::Relations), 0.5, 0.5;
     /// The idf-weighted mean of how well each term is met.
-    Coverage: Some(Stage::Qpm), 0.15, 0.15;
+    Coverage: Some(Stage::Qpm), 0.15, 0.05;
     /// QPM's necessity: how well the worst-met important term is met.
-    Necessity: Some(Stage::Qpm), 0.3, 0.3;
+    Necessity: Some(Stage::Qpm), 0.27, 0.1;
     /// In short texts: how nearly each query word is met by some word, by their gloss vectors.
     QueryAligned: Some(Stage::Glosses), 0.9, 0.0;
     /// In short texts: how nearly each of their words is met by some query word.
     TextAligned: Some(Stage::Glosses), 0.3, 0.0;
     /// The cosine of the document's topic vector, learned from the collection, with that of the best hits.
-    Topics: Some(Stage::Themes), 0.2, 0.2;
+    Topics: Some(Stage::Themes), 0.25, 0.9;
     /// One less the distance between the theme shares of query and document.
-    Themes: Some(Stage::Themes), 0.45, 0.45;
+    Themes: Some(Stage::Themes), 0.1, 0.1;
     /// The fuzzy rules' rate, times the score that they rate.
-    FuzzyRate: Some(Stage::Themes), 0.15, 0.15;
+    FuzzyRate: Some(Stage::Themes), 0.1, 0.1;
     /// The cosine of the document's words with those of the best hits.
     Feedback: Some(Stage::Feedback), 0.2, 0.2;
 }
@@ -97,20 +103,35 @@ impl Signal {
         }
     }
 
-    /// The values that tuning may give its weight; none if it is not tuned. A stand-in always earns
-    /// something, and always less than the typed word.
-    pub(crate) fn tunable(self) -> Option<std::ops::RangeInclusive<f32>> {
+    /// The least and the most that tuning may make its weight; none if it is not tuned.
+    pub(crate) fn bounds(self) -> Option<[Graded; 2]> {
         use Signal::*;
-        if std::env::var("OFF").is_ok_and(|off| off.split(',').any(|name| name == self.name())) {
-            return Some(0.0..=0.0);
-        }
-        match self {
-            Words | Verbatim | Ontology | Sound | Translations | Broader | Related => None,
-            Spellings | Synonyms | Narrower | Derived | Added => Some(0.3..=1.0),
-            GlossNeighbours | CollectionNeighbours => Some(0.05..=1.0),
-            Title => Some(0.15..=1.0),
-            _ => Some(0.0..=3.0),
-        }
+        let both = |bounds: [f32; 2]| {
+            bounds.map(|bound| Graded {
+                short: bound,
+                long: bound,
+            })
+        };
+        Some(match self {
+            // The unit of the others, and signals that few judgments have anything to say about.
+            Words | Verbatim | Ontology | Sound | Translations | Broader | Related => return None,
+            // A stand-in always earns something, and never more than the typed word.
+            Spellings | Synonyms | Narrower | Derived | Added | GlossNeighbours
+            | CollectionNeighbours => both([0.3, 1.0]),
+            QueryAligned | TextAligned => [
+                Graded {
+                    short: 0.0,
+                    long: 0.0,
+                },
+                Graded {
+                    short: 2.0,
+                    long: 0.0,
+                },
+            ],
+            // Users rely on these, whether or not a test set does.
+            Title | Pairs | OtherSense | Necessity | Themes | FuzzyRate => both([0.1, 2.0]),
+            Coverage | Topics | Feedback => both([0.0, 2.0]),
+        })
     }
 
     /// Its name in a file of weights.
@@ -163,8 +184,7 @@ pub(super) fn reach(kind: Kind) -> f32 {
 }
 
 /// A number that follows the collection's mean document length.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(from = "Vec<f32>", into = "[f32; 2]")]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Graded {
     /// For names and titles: 8 content words or fewer.
     pub short: f32,
@@ -183,45 +203,21 @@ impl Graded {
     }
 }
 
-impl From<Vec<f32>> for Graded {
-    fn from(numbers: Vec<f32>) -> Self {
-        match numbers[..] {
-            [short @ long] | [short, long] => Self { short, long },
-            _ => Self {
-                short: f32::NAN,
-                long: f32::NAN,
-            },
-        }
-    }
-}
-
-impl From<Graded> for [f32; 2] {
-    fn from(graded: Graded) -> Self {
-        [graded.short, graded.long]
-    }
-}
-
 /// BM25's parameters and the weight of each signal.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Weights {
     /// How slowly repeating a word stops adding to its score.
-    pub k1: Graded,
+    pub k1: f32,
     /// How much a document's length counts against it, from 0 to 1.
-    pub b: Graded,
+    pub b: f32,
     signals: [Graded; Signal::ALL.len()],
 }
 
 impl Default for Weights {
     fn default() -> Self {
         Self {
-            k1: Graded {
-                short: 1.2,
-                long: 1.2,
-            },
-            b: Graded {
-                short: 0.75,
-                long: 0.75,
-            },
+            k1: 1.2,
+            b: 0.75,
             signals: Signal::DEFAULTS,
         }
     }
@@ -242,36 +238,41 @@ impl std::ops::IndexMut<Signal> for Weights {
 }
 
 impl Weights {
-    /// Reads a JSON object of `k1`, `b` and signal names. Each value is a number, or a pair for short
-    /// and long documents. What is left out keeps its default.
+    /// Reads a JSON object of `k1`, `b` and signal names. A signal takes a number, or a pair for
+    /// short and long documents. What is left out keeps its default.
     pub fn from_json(json: &str) -> Result<Self> {
-        let values: BTreeMap<String, serde_json::Value> =
+        let values: BTreeMap<String, Value> =
             serde_json::from_str(json).map_err(|error| Error::Weights(error.to_string()))?;
         let mut weights = Self::default();
         for (name, value) in values {
-            let (slot, most) = match &*name.to_lowercase() {
-                "k1" => (&mut weights.k1, 1000.0),
-                "b" => (&mut weights.b, 1.0),
-                name => (&mut weights[Self::signal_named(name)?], 1000.0),
-            };
-            let numbers = if value.is_array() {
+            let invalid = |wanted| Error::Weights(format!("{name} must be {wanted}, not {value}"));
+            let number = |value: &Value, most| {
                 value
-            } else {
-                vec![value].into()
+                    .as_f64()
+                    .map(|number| number as f32)
+                    .filter(|number| (0.0..=most).contains(number))
             };
-            let is_valid = |graded: &Graded| {
-                [graded.short, graded.long]
-                    .iter()
-                    .all(|number| (0.0..=most).contains(number))
-            };
-            *slot = serde_json::from_value(numbers)
-                .ok()
-                .filter(is_valid)
-                .ok_or_else(|| {
-                    Error::Weights(format!(
-                        "{name} must be a number from 0 to {most}, or a pair of them"
-                    ))
-                })?;
+            match &*name.to_lowercase() {
+                "k1" => {
+                    weights.k1 = number(&value, MAX_WEIGHT)
+                        .ok_or_else(|| invalid("a number from 0 to 1000"))?
+                }
+                "b" => {
+                    weights.b =
+                        number(&value, 1.0).ok_or_else(|| invalid("a number from 0 to 1"))?
+                }
+                name => {
+                    let signal = Self::signal_named(name)?;
+                    let ends = match value.as_array().map(Vec::as_slice) {
+                        Some([short, long]) => [short, long],
+                        _ => [&value; 2],
+                    };
+                    let [Some(short), Some(long)] = ends.map(|end| number(end, MAX_WEIGHT)) else {
+                        return Err(invalid("a number from 0 to 1000, or a pair of them"));
+                    };
+                    weights[signal] = Graded { short, long };
+                }
+            }
         }
         Ok(weights)
     }
@@ -292,27 +293,49 @@ impl Weights {
 
     /// The JSON that [`from_json`](Self::from_json) reads, one value a line.
     pub fn to_json(&self) -> String {
-        let signals = Signal::ALL
-            .iter()
-            .map(|&signal| (signal.name(), self[signal]));
-        let values = [("k1".into(), self.k1), ("b".into(), self.b)]
-            .into_iter()
-            .chain(signals);
-        let lines: Vec<_> = values
-            .map(|(name, Graded { short, long })| format!("  \"{name}\": [{short:.3}, {long:.3}]"))
-            .collect();
-        format!("{{\n{}\n}}\n", lines.join(",\n"))
+        let line = |&signal: &Signal| {
+            format!(
+                ",\n  \"{}\": [{:.2}, {:.2}]",
+                signal.name(),
+                self[signal].short,
+                self[signal].long
+            )
+        };
+        format!(
+            "{{\n  \"k1\": {},\n  \"b\": {}{}\n}}\n",
+            self.k1,
+            self.b,
+            Signal::ALL.iter().map(line).collect::<String>()
+        )
     }
 
-    /// The weights for a collection at this [`Graded::position`]; 0 where a stage is off.
-    pub(crate) fn at(&self, position: f32, stages: Stages) -> Signals {
-        let is_on = |signal: usize| Signal::STAGES[signal].is_none_or(|stage| stages.has(stage));
-        Signals(std::array::from_fn(|signal| {
-            if is_on(signal) {
-                self.signals[signal].at(position)
-            } else {
-                0.0
-            }
-        }))
+    /// The weights for a collection at this [`Graded::position`].
+    pub(crate) fn at(&self, position: f32) -> Signals {
+        Signals(self.signals.map(|weight| weight.at(position)))
+    }
+
+    /// The weights for this index; 0 where a stage is off.
+    pub(crate) fn in_force(&self, index: &Index, stages: Stages) -> Signals {
+        let mut weights = self.at(Graded::position(index.mean_length()));
+        weights
+            .0
+            .iter_mut()
+            .zip(Self::factors(index, stages).0)
+            .for_each(|(weight, factor)| *weight *= factor);
+        weights
+    }
+
+    /// What each weight is multiplied by for this index and these stages.
+    pub(crate) fn factors(index: &Index, stages: Stages) -> Signals {
+        let mut factors = Signals(std::array::from_fn(|signal| {
+            Signal::STAGES[signal]
+                .is_none_or(|stage| stages.has(stage))
+                .into()
+        }));
+        if !index.clouds().are_learned() {
+            factors[Signal::Themes] *= OWN_CLOUDS_FACTOR;
+            factors[Signal::FuzzyRate] *= OWN_CLOUDS_FACTOR;
+        }
+        factors
     }
 }

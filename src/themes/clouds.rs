@@ -44,12 +44,14 @@ pub struct CloudTerm {
 pub struct Clouds {
     clouds: Vec<Cloud>,
     shares: Shares,
+    are_learned: bool,
 }
 
 impl Clouds {
-    pub(super) fn new(clouds: Vec<Cloud>) -> Self {
+    pub(super) fn new(clouds: Vec<Cloud>, are_learned: bool) -> Self {
         Self {
             shares: Shares::new(&clouds),
+            are_learned,
             clouds,
         }
     }
@@ -113,7 +115,7 @@ impl Clouds {
         if clouds.is_empty() {
             Err(Error::Empty(name.into()))
         } else {
-            Ok(Self::new(clouds))
+            Ok(Self::new(clouds, false))
         }
     }
 
@@ -136,6 +138,11 @@ impl Clouds {
     /// The clouds, whose places are their numbers.
     pub fn all(&self) -> &[Cloud] {
         &self.clouds
+    }
+
+    /// Whether they were learned from the collection, and not given by the user.
+    pub fn are_learned(&self) -> bool {
+        self.are_learned
     }
 
     /// The number of the theme that has this name, or this place from 1.

@@ -21,6 +21,8 @@ const MAX_VOCABULARY: usize = 12_000;
 const LEAST_DOCUMENTS: usize = 200;
 const DOCUMENTS_PER_THEME: usize = 25;
 const THEMES: usize = 48;
+const TOPIC_ITERATIONS: usize = 3;
+const THEME_ITERATIONS: usize = 25;
 const MAX_CLOUD_TERMS: usize = 200;
 const LEAST_CLOUD_WEIGHT: f32 = 0.01;
 
@@ -148,11 +150,8 @@ impl Sample {
 
 /// Latent semantic analysis by subspace iteration. Only angles are used, so the axes need no sorting.
 fn topic_vectors(matrix: &Sparse) -> Vec<[f32; TOPIC_DIMENSIONS]> {
-    let mut random = fastrand::Rng::with_seed(1);
-    let mut words: Vec<_> = (0..matrix.columns)
-        .map(|_| std::array::from_fn(|_| random.f32() - 0.5))
-        .collect();
-    for _ in 0..knob!("LSA_ITER", 3.0) as usize {
+    let mut words = vector::random(matrix.columns);
+    for _ in 0..knob!("LSA_ITER", TOPIC_ITERATIONS as f32) as usize {
         words = vector::orthonormalise(&vector::transposed_product(
             matrix,
             &vector::product(matrix, &words),
@@ -185,7 +184,7 @@ fn clouds(matrix: &Sparse) -> Vec<Vec<(u32, f32)>> {
             *factor = (*factor * wanted / (present + 1e-9)).max(1e-9);
         }
     };
-    for _ in 0..knob!("NMF_ITER", 25.0) as usize {
+    for _ in 0..knob!("NMF_ITER", THEME_ITERATIONS as f32) as usize {
         update(
             &mut words,
             vector::transposed_product(matrix, &documents),

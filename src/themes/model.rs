@@ -137,7 +137,7 @@ impl Model {
                 .find(|name| clouds.iter().all(|cloud| cloud.name != *name));
             clouds.extend(unique.map(|name| Cloud { name, terms }));
         }
-        Clouds::new(clouds)
+        Clouds::new(clouds, true)
     }
 
     #[inline]

@@ -1,9 +1,9 @@
-//! Compiles the table of stems and trains their gloss vectors.
+//! Compiles the table of stems, with gloss vectors from a truncated SVD of synsets by stems.
 
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
-use hashbrown::HashMap;
-use multiversion::multiversion;
+use hashbrown::{HashMap, HashSet};
 use rayon::prelude::*;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
@@ -12,33 +12,39 @@ use crate::lexicon::table::Writer;
 use crate::lexicon::words::{EMPTY, GLOSS_DIMENSIONS, SLOTS, probe};
 use crate::lexicon::{Lexicon, Pointer, Synset};
 use crate::text;
-use crate::vector::{self, Sparse, add_scaled, dot, unit};
+use crate::vector::{self, Sparse, add_scaled, unit};
 
 type Vector = [f32; GLOSS_DIMENSIONS];
 
-fn knob(name: &str, default: f32) -> f32 {
-    std::env::var(name).map_or(default, |v| v.parse().unwrap())
-}
+/// How much a stem counts in a synset for being one of its words, or in one of its examples. In a
+/// phrase or the definition it counts 1.
+const NAME_WEIGHT: f32 = 2.0;
+const EXAMPLE_WEIGHT: f32 = 0.4;
+const SVD_ITERATIONS: usize = 4;
+/// Vectors are centred on the mean of this many of the commonest stems.
+const CENTRE_STEMS: usize = 10_000;
 
 const NEIGHBOURS: usize = 10;
 const LEAST_COSINE: f32 = 0.55;
+/// Neighbours are taken from this many of the commonest stems; documents seldom hold the others.
+const NEIGHBOUR_STEMS: usize = 25_000;
 
 /// The stems of WordNet, and how each synset uses them.
 struct Glosses {
+    /// Commonest first, so that the rows in everyday use share cache lines and pages.
     stems: Vec<String>,
     rarities: Vec<f32>,
     /// Synsets by the stems that describe them.
     bags: Sparse,
     /// Synsets by the stems that name them, weighted by how much of the stem's use that is.
     names: Sparse,
-    links: Sparse,
 }
 
 /// Builds the table.
 pub fn compile(workspace: &Workspace) -> Result<Vec<u8>, Error> {
     let lexicon = workspace.lexicon()?;
     let glosses = Glosses::read(lexicon);
-    let vectors: Vec<_> = glosses.train().into_iter().map(vector::quantise).collect();
+    let vectors = glosses.stem_vectors(&glosses.synset_vectors(lexicon));
 
     let mut slots = vec![EMPTY; SLOTS];
     for (row, stem) in (0..).zip(&glosses.stems) {
@@ -52,46 +58,37 @@ pub fn compile(workspace: &Workspace) -> Result<Vec<u8>, Error> {
         .fold(0, |hash, stem| xxh3_64_with_seed(stem.as_bytes(), hash))]);
     table.array(&slots);
     table.lists(&glosses.stems);
-    table.array(
-        &glosses
+    table.array(&Vec::from_iter(
+        glosses
             .rarities
             .iter()
-            .map(|rarity| (rarity * 255.0).round() as u8)
-            .collect::<Vec<_>>(),
-    );
+            .map(|rarity| (rarity * 255.0).round() as u8),
+    ));
     table.array(vectors.as_flattened());
     table.lists(glosses.neighbours(lexicon, &vectors));
     Ok(table.0)
 }
 
-fn content_stems(text: &str) -> impl Iterator<Item = String> {
-    let normals = text::tokens(text).map(|token| text::normalize(&text[token.range()]));
-    normals
-        .filter(|normal| !text::is_stop_word(normal))
-        .map(|normal| text::stem(&normal))
+/// The content stems of a synset's words and gloss, with their weights.
+fn describe(synset: Synset) -> BTreeMap<String, f32> {
+    let names = synset
+        .words()
+        .map(|word| (word, if word.contains(' ') { 1.0 } else { NAME_WEIGHT }));
+    let examples = synset.examples().map(|example| (example, EXAMPLE_WEIGHT));
+    let mut bag = BTreeMap::<String, f32>::new();
+    for (part, weight) in names.chain([(synset.definition(), 1.0)]).chain(examples) {
+        let normals = text::tokens(part).map(|token| text::normalize(&part[token.range()]));
+        for normal in normals.filter(|normal| !text::is_stop_word(normal)) {
+            let sum = bag.entry(text::stem(&normal)).or_default();
+            *sum = NAME_WEIGHT.min(*sum + weight);
+        }
+    }
+    bag
 }
 
 impl Glosses {
     fn read(lexicon: &Lexicon) -> Self {
-        let describe = |synset: Synset| {
-            let mut bag = BTreeMap::<String, f32>::new();
-            let parts = synset
-                .words()
-                .map(|word| (word, if word.contains(' ') { 1.0 } else { 2.0 }));
-            let parts = parts
-                .chain([(synset.definition(), 1.0)])
-                .chain(synset.examples().map(|example| (example, 0.4)));
-            for (part, weight) in parts {
-                for stem in content_stems(part) {
-                    let sum = bag.entry(stem).or_default();
-                    *sum = (*sum + weight).min(2.0);
-                }
-            }
-            bag
-        };
-        let described: Vec<_> = lexicon
-            .synsets()
-            .collect::<Vec<_>>()
+        let described: Vec<_> = Vec::from_iter(lexicon.synsets())
             .into_par_iter()
             .map(describe)
             .collect();
@@ -100,36 +97,19 @@ impl Glosses {
             .iter()
             .flat_map(BTreeMap::keys)
             .for_each(|stem| *counts.entry(stem).or_default() += 1);
-        // Commonest first, so that the rows in everyday use share cache lines and pages.
-        let mut counts: Vec<_> = counts.into_iter().collect();
-        counts.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
+        let mut counts = Vec::from_iter(counts);
+        counts.sort_by_key(|&(_, count)| Reverse(count));
         let rows: HashMap<&str, u32> = counts.iter().map(|&(stem, _)| stem).zip(0..).collect();
-        let synsets = lexicon.synset_count() as f32;
-        let mut tagged = vec![0.0; rows.len()];
-        for entry in lexicon.entries() {
-            if let [stem] = &text::stems(entry.lemma())[..]
-                && let Some(&row) = rows.get(&**stem)
-            {
-                tagged[row as usize] += entry.tag_count() as f32;
-            }
-        }
-        counts
-            .iter_mut()
-            .zip(tagged)
-            .for_each(|((_, count), tagged)| *count += (knob("TAGS", 0.0) * tagged) as u32);
+        let idf = |count: u32| (lexicon.synset_count() as f32 / (count as f32 + 3.0)).ln();
         let rarities: Vec<f32> = counts
             .iter()
-            .map(|&(_, count)| (synsets / (count as f32 + 3.0)).ln() / (synsets / 4.0).ln())
+            .map(|&(_, count)| idf(count) / idf(1))
             .collect();
 
         let [mut bags, mut names] = [(); 2].map(|()| Sparse::new(rows.len()));
-        let mut links = Sparse::new(lexicon.synset_count());
         for (synset, bag) in lexicon.synsets().zip(&described) {
-            bags.push_row(
-                bag.iter().map(|(stem, weight)| {
-                    (rows[&**stem], weight * rarities[rows[&**stem] as usize])
-                }),
-            );
+            let cells = bag.iter().map(|(stem, weight)| (rows[&**stem], weight));
+            bags.push_row(cells.map(|(row, weight)| (row, weight * rarities[row as usize])));
             names.push_row(synset.senses().filter_map(|sense| {
                 let [stem] = &text::stems(sense.entry.lemma())[..] else {
                     return None;
@@ -139,132 +119,85 @@ impl Glosses {
                     sense.prior() * (sense.entry.tag_count() as f32 + 1.0).sqrt(),
                 ))
             }));
-            let related = synset
-                .relations()
-                .filter(|&(pointer, _)| pointer != Pointer::Antonym);
-            links.push_row(
-                related
-                    .map(|(_, target)| target.0)
-                    .collect::<BTreeSet<_>>()
-                    .into_iter()
-                    .map(|target| (target, 1.0)),
-            );
         }
         Self {
             stems: counts.iter().map(|&(stem, _)| stem.into()).collect(),
             rarities,
             bags,
             names,
-            links,
         }
     }
 
-    fn train(&self) -> Vec<Vector> {
-        let synsets = if knob("SVD", 1.0) > 0.0 {
-            self.svd()
-        } else {
-            self.skip_gram()
+    /// Synsets by synsets: times `bags`, it gives each bag length 1 and adds those of related synsets.
+    fn smoothing(&self, lexicon: &Lexicon) -> Sparse {
+        let related = |synset: Synset| {
+            synset
+                .relations()
+                .filter(|&(pointer, _)| pointer != Pointer::Antonym)
+                .map(|(_, target)| target.0)
+                .collect()
         };
-        let named = vector::transposed_product(&self.names, &synsets);
-        let described = vector::transposed_product(&self.bags, &synsets);
-        let mut words: Vec<Vector> = named
-            .into_iter()
-            .zip(described)
-            .map(|(named, described)| {
-                let mut sum = unit(described);
-                add_scaled(&mut sum, knob("NAMED", 1.0), &unit(named));
-                unit(sum)
-            })
-            .collect();
-        let mut mean = [0.0; GLOSS_DIMENSIONS];
-        words[..10_000]
-            .iter()
-            .for_each(|word| add_scaled(&mut mean, 1e-4, word));
-        words
-            .iter_mut()
-            .for_each(|word| add_scaled(word, -1.0, &mean));
-        words
+        let links: Vec<BTreeSet<u32>> = lexicon.synsets().map(related).collect();
+        let scale = |bag: &[(u32, f32)]| {
+            bag.iter()
+                .map(|cell| cell.1 * cell.1)
+                .sum::<f32>()
+                .sqrt()
+                .max(1e-3)
+                .recip()
+        };
+        let scales: Vec<f32> = self.bags.rows().map(scale).collect();
+        let mut smoothing = Sparse::new(links.len());
+        for (own, targets) in (0..).zip(&links) {
+            let degrees =
+                |target: u32| targets.len() as f32 * links[target as usize].len().max(1) as f32;
+            let cells = targets
+                .iter()
+                .map(|&target| (target, scales[target as usize] / degrees(target).sqrt()));
+            smoothing.push_row(cells.chain([(own, scales[own as usize])]));
+        }
+        smoothing
     }
 
-    fn svd(&self) -> Vec<Vector> {
-        let mut random = fastrand::Rng::with_seed(1);
-        let mut smooth = Sparse::new(self.links.columns);
-        let norms: Vec<f32> = self
-            .bags
-            .rows()
-            .map(|row| {
-                row.iter()
-                    .map(|c| c.1 * c.1)
-                    .sum::<f32>()
-                    .sqrt()
-                    .max(1e-3)
-                    .recip()
-            })
-            .collect();
-        let link = knob("LINK", 1.0);
-        for (own, row) in (0..).zip(self.links.rows()) {
-            smooth.push_row(
-                row.iter()
-                    .map(|&(t, _)| {
-                        (
-                            t,
-                            link * norms[t as usize]
-                                / (row.len() as f32
-                                    * self.links.row(t as usize).len().max(1) as f32)
-                                    .sqrt(),
-                        )
-                    })
-                    .chain([(own, norms[own as usize])]),
-            );
-        }
-        let mut words: Vec<Vector> = (0..self.stems.len())
-            .map(|_| std::array::from_fn(|_| random.f32() - 0.5))
-            .collect();
-        let mut synsets = Vec::new();
-        for _ in 0..knob("ITER", 4.0) as usize {
+    /// The leading left singular vectors of the smoothed bags, by subspace iteration.
+    fn synset_vectors(&self, lexicon: &Lexicon) -> Vec<Vector> {
+        let smoothing = self.smoothing(lexicon);
+        let (mut stems, mut synsets) = (vector::random(self.stems.len()), Vec::new());
+        for _ in 0..SVD_ITERATIONS {
             synsets = vector::orthonormalise(&vector::product(
-                &smooth,
-                &vector::product(&self.bags, &words),
+                &smoothing,
+                &vector::product(&self.bags, &stems),
             ));
-            words = vector::transposed_product(
+            stems = vector::transposed_product(
                 &self.bags,
-                &vector::transposed_product(&smooth, &synsets),
+                &vector::transposed_product(&smoothing, &synsets),
             );
         }
         synsets.into_iter().map(unit).collect()
     }
 
-    fn skip_gram(&self) -> Vec<Vector> {
-        let draws: Vec<Vec<u32>> = self
-            .bags
-            .rows()
-            .map(|row| {
-                row.iter()
-                    .flat_map(|&(stem, weight)| {
-                        std::iter::repeat_n(stem, (weight * 6.0).round().max(1.0) as usize)
-                    })
-                    .collect()
-            })
-            .collect();
-        let starts: Vec<u32> = (0..)
-            .zip(self.names.rows())
-            .flat_map(|(s, row)| {
-                std::iter::repeat_n(
-                    s,
-                    1 + (row.iter().map(|c| c.1).sum::<f32>().ln_1p() * knob("COMMON", 1.0)).round()
-                        as usize,
-                )
-            })
-            .collect();
-        walk(&self.links, &draws, &starts, self.stems.len())
-            .into_iter()
-            .map(unit)
-            .collect()
+    /// A stem lies half-way between the synsets that it names and those that it describes.
+    fn stem_vectors(&self, synsets: &[Vector]) -> Vec<[i8; GLOSS_DIMENSIONS]> {
+        let [named, mut stems] =
+            [&self.names, &self.bags].map(|uses| vector::transposed_product(uses, synsets));
+        for (stem, named) in stems.iter_mut().zip(named) {
+            *stem = unit(*stem);
+            add_scaled(stem, 1.0, &unit(named));
+            *stem = unit(*stem);
+        }
+        let mut mean = [0.0; GLOSS_DIMENSIONS];
+        stems[..CENTRE_STEMS]
+            .iter()
+            .for_each(|stem| add_scaled(&mut mean, (CENTRE_STEMS as f32).recip(), stem));
+        stems
+            .iter_mut()
+            .for_each(|stem| add_scaled(stem, -1.0, &mean));
+        stems.into_iter().map(vector::quantise).collect()
     }
 
     /// Each stem's nearest others. Opposites have like glosses, but are no stand-ins.
     fn neighbours(&self, lexicon: &Lexicon, vectors: &[[i8; GLOSS_DIMENSIONS]]) -> Vec<Vec<u32>> {
-        let mut opposites = hashbrown::HashSet::new();
+        let mut opposites = HashSet::new();
         for synset in lexicon.synsets() {
             for (_, other) in synset
                 .relations()
@@ -280,9 +213,14 @@ impl Glosses {
                 }
             }
         }
-        let common = &vectors[..knob("POOL", 25000.0) as usize];
         let nearest = |(row, target): (usize, _)| {
-            let near = vector::nearest(common, target, LEAST_COSINE, 2 * NEIGHBOURS).into_iter();
+            let near = vector::nearest(
+                &vectors[..NEIGHBOUR_STEMS],
+                target,
+                LEAST_COSINE,
+                2 * NEIGHBOURS,
+            )
+            .into_iter();
             let near = near.filter(|&(other, _)| {
                 other != row as u32 && !opposites.contains(&(row as u32, other))
             });
@@ -292,50 +230,4 @@ impl Glosses {
         };
         vectors.par_iter().enumerate().map(nearest).collect()
     }
-}
-
-#[multiversion(targets("x86_64+avx2"))]
-fn walk(links: &Sparse, draws: &[Vec<u32>], starts: &[u32], stems: usize) -> Vec<Vector> {
-    let mut random = fastrand::Rng::with_seed(1);
-    let noise: Vec<u32> = starts
-        .iter()
-        .flat_map(|&s| &draws[s as usize])
-        .copied()
-        .collect();
-    let mut synsets: Vec<Vector> = draws
-        .iter()
-        .map(|_| std::array::from_fn(|_| (random.f32() - 0.5) * 4.0 / GLOSS_DIMENSIONS as f32))
-        .collect();
-    let mut words = vec![[0.0; GLOSS_DIMENSIONS]; stems];
-    let walks = (knob("WALKS", 5.0) * 1e6) as usize;
-    let (steps, rate0) = (knob("STEPS", 4.0) as usize, knob("RATE", 0.06));
-    for walk in 0..walks {
-        let rate = rate0 * (1.01 - walk as f32 / walks as f32);
-        let start = starts[random.u32(..starts.len() as u32) as usize] as usize;
-        let (mut at, mut synset) = (start, synsets[start]);
-        for _ in 0..steps {
-            let mut gradient = [0.0; GLOSS_DIMENSIONS];
-            for (pool, label) in [
-                (&draws[at], 1.0),
-                (&noise, 0.0),
-                (&noise, 0.0),
-                (&noise, 0.0),
-            ] {
-                if pool.is_empty() {
-                    break;
-                }
-                let word = &mut words[pool[random.u32(..pool.len() as u32) as usize] as usize];
-                let error =
-                    rate * (label - 1.0 / (1.0 + (-dot(&synset, word).clamp(-9.0, 9.0)).exp()));
-                add_scaled(&mut gradient, error, word);
-                add_scaled(word, error, &synset);
-            }
-            add_scaled(&mut synset, 1.0, &gradient);
-            if let onward @ [_, ..] = links.row(at) {
-                at = onward[random.u32(..onward.len() as u32) as usize].0 as usize;
-            }
-        }
-        synsets[start] = synset;
-    }
-    synsets
 }
