@@ -93,12 +93,23 @@ impl Analyzer {
         passage: &mut Passage,
     ) -> usize {
         let text = Text { parts, words };
+        let next = self.group_and_tag(text, start, genre, passage);
+        self.find_targets(text, genre, passage);
+        next
+    }
+
+    pub fn group_and_tag(
+        &mut self,
+        text: Text,
+        start: usize,
+        genre: Genre,
+        passage: &mut Passage,
+    ) -> usize {
         let next_item = |at, forms: &mut Forms, passage: &mut Passage| {
             grouping::longest_item(text, at, forms, passage)
         };
         let next = grouping::group(text, start, genre, &mut self.forms, passage, next_item);
         self.forms.grammar.tagger.tag(&mut passage.items);
-        self.find_targets(text, genre, passage);
         next
     }
 
@@ -110,7 +121,7 @@ impl Analyzer {
             forms: &mut self.forms,
             passage,
             labels: 0,
-            senses: 0,
+            blocks: 0,
             translated_to: 0,
             item: 0,
         };
@@ -119,8 +130,8 @@ impl Analyzer {
                 targets.add_item(at);
             }
         }
-        let senses = targets.senses as usize;
-        passage.probabilities.resize(senses, 0.0);
+        let blocks = targets.blocks;
+        passage.make_room(blocks);
     }
 }
 
@@ -138,9 +149,9 @@ struct Targets<'a> {
     forms: &'a mut Forms,
     passage: &'a mut Passage,
     item: u32,
-    /// How many labels and senses are listed so far.
+    /// How many labels and blocks of senses are listed so far.
     labels: usize,
-    senses: u32,
+    blocks: u32,
     /// The end of the last translated phrase.
     translated_to: u32,
 }
@@ -162,7 +173,7 @@ impl Targets<'_> {
             UnitKind::Word
         };
         if let Some(lexeme) = item.lexeme {
-            self.push(self.certain(item.words(), kind, lexeme), true);
+            self.push(self.certain(item.words(), kind, lexeme));
         } else if !item.traits.readings.is_empty() {
             let chances = self.pos_chances(&item);
             self.passage.items[at].lexeme =
@@ -205,22 +216,19 @@ impl Targets<'_> {
                 (lexeme, certainty) = (Some(reading.lexeme), reading.chance(&pos_chances));
             }
         }
-        self.push(
-            Target {
-                certainty,
-                readings,
-                pos_chances,
-                ..self.certain(words, kind, lexeme?)
-            },
-            true,
-        );
+        self.push(Target {
+            certainty,
+            readings,
+            pos_chances,
+            ..self.certain(words, kind, lexeme?)
+        });
         lexeme
     }
 
     fn add_label(&mut self, kind: UnitKind) -> u32 {
         let label = self.passage.labels[self.labels].clone();
         self.labels += 1;
-        self.push(self.certain(label.words.clone(), kind, label.lexeme), false);
+        self.push(self.certain(label.words.clone(), kind, label.lexeme));
         label.words.end
     }
 
@@ -278,7 +286,7 @@ impl Targets<'_> {
             longest = translation.lexeme.map(|lexeme| (end, lexeme)).or(longest);
         }
         if let Some((end, lexeme)) = longest {
-            self.push(self.certain(at..end, UnitKind::Translated, lexeme), true);
+            self.push(self.certain(at..end, UnitKind::Translated, lexeme));
             self.translated_to = end;
         }
         if let Some(lexeme) = own.filter(|_| !word.stop) {
@@ -287,7 +295,7 @@ impl Targets<'_> {
             } else {
                 UnitKind::Translated
             };
-            self.push(self.certain(at..at + 1, kind, lexeme), true);
+            self.push(self.certain(at..at + 1, kind, lexeme));
         }
     }
 
@@ -301,16 +309,14 @@ impl Targets<'_> {
             certainty: 1.0,
             readings: Readings::NONE,
             pos_chances: [0; 4],
-            first_sense: self.senses,
+            first_block: 0,
             sense_count: 0,
         }
     }
 
     #[inline]
-    fn push(&mut self, mut target: Target, may_choose: bool) {
-        let senses = self.forms.lexemes.senses(target.lexeme).len() as u8;
-        target.sense_count = if may_choose && senses > 1 { senses } else { 0 };
-        self.senses += u32::from(target.sense_count);
+    fn push(&mut self, mut target: Target) {
+        target.place(&self.forms.lexemes, &mut self.blocks);
         self.passage.targets.push(target);
     }
 }

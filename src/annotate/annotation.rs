@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::lexemes::Lexemes;
 use super::passage::{Genre, Passage, Target};
-use crate::lexicon::EntryId;
+use crate::lexicon::{EntryId, Lexicon, Sense};
 use crate::ontology::ConceptId;
 use crate::text::Script;
 
@@ -87,6 +87,16 @@ pub struct Annotation {
 }
 
 impl Annotation {
+    /// The WordNet sense of a unit's most probable concept. For a translated word or a label, it is
+    /// that of the synset's first English word.
+    pub fn sense_of(&self, unit: &Unit) -> Option<Sense<'static>> {
+        let (lexicon, synset) = (Lexicon::embedded(), self.concepts_of(unit)[0].0.synset()?);
+        let own = unit
+            .entry
+            .and_then(|entry| lexicon.entry(entry).sense_in(synset));
+        own.or_else(|| lexicon.synset(synset).senses().next())
+    }
+
     /// A unit's concepts with their probabilities, most probable first.
     pub fn concepts_of(&self, unit: &Unit) -> &[(ConceptId, f32)] {
         &self.concepts[unit.concepts.start as usize..unit.concepts.end as usize]
@@ -143,7 +153,7 @@ impl Annotation {
             let share = |&(concept, prior)| (concept, prior * certainty);
             return self.concepts.extend(senses.iter().map(share));
         }
-        let probabilities = &passage.probabilities[target.senses()];
+        let probabilities = &passage.probabilities.as_flattened()[target.senses()];
         let best = probabilities
             .iter()
             .fold(0.0, |best, &p| if p > best { p } else { best });

@@ -262,16 +262,11 @@ impl Forms {
         Traits { ending, ..*traits }
     }
 
-    /// The lexeme of a label, whose concepts are equally likely.
     pub fn label(&mut self, concepts: SmallVec<[ConceptId; 2]>) -> LexemeId {
-        *self.labels.entry(concepts).or_insert_with_key(|concepts| {
-            let share = (concepts.len() as f32).recip();
-            self.lexemes.add(
-                None,
-                Pos::Noun,
-                concepts.iter().map(|&concept| (concept, share)),
-            )
-        })
+        *self
+            .labels
+            .entry(concepts)
+            .or_insert_with_key(|concepts| self.lexemes.add_label(concepts))
     }
 
     pub fn translate(&mut self, stems: &[StemId]) -> Translation {

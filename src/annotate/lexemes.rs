@@ -17,6 +17,8 @@ pub struct LexemeId(pub u32);
 pub struct Lexeme {
     pub entry: Option<EntryId>,
     pub pos: Pos,
+    /// A label stands for all of its concepts at once.
+    pub is_label: bool,
     senses: Range<u32>,
 }
 
@@ -63,6 +65,10 @@ pub struct Lexemes {
 }
 
 impl Lexemes {
+    pub fn len(&self) -> usize {
+        self.lexemes.len()
+    }
+
     pub fn get(&self, id: LexemeId) -> &Lexeme {
         &self.lexemes[id.0 as usize]
     }
@@ -77,6 +83,29 @@ impl Lexemes {
         &self.readings[readings.start as usize..][..readings.len as usize]
     }
 
+    /// Its entry or, so that a translated word can be English context, that of its likeliest sense.
+    pub fn english<'a>(&self, id: LexemeId, lexicon: &'a Lexicon) -> Option<Entry<'a>> {
+        self.get(id)
+            .entry
+            .map(|entry| lexicon.entry(entry))
+            .or_else(|| {
+                let synset = lexicon.synset(self.senses(id)[0].0.synset()?);
+                Some(synset.senses().next()?.entry)
+            })
+    }
+
+    /// Adds a label, whose concepts are equally likely.
+    pub fn add_label(&mut self, concepts: &[ConceptId]) -> LexemeId {
+        let share = (concepts.len() as f32).recip();
+        let id = self.add(
+            None,
+            Pos::Noun,
+            concepts.iter().map(|&concept| (concept, share)),
+        );
+        self.lexemes[id.0 as usize].is_label = true;
+        id
+    }
+
     pub fn add(
         &mut self,
         entry: Option<EntryId>,
@@ -86,7 +115,12 @@ impl Lexemes {
         let start = self.senses.len() as u32;
         self.senses.extend(senses.take(MOST_SENSES));
         let senses = start..self.senses.len() as u32;
-        self.lexemes.push(Lexeme { entry, pos, senses });
+        self.lexemes.push(Lexeme {
+            entry,
+            pos,
+            is_label: false,
+            senses,
+        });
         LexemeId(self.lexemes.len() as u32 - 1)
     }
 

@@ -26,45 +26,36 @@ pub fn ln(x: f32) -> f32 {
     exponent as f32 * LN_2 + z * (2.0 + z * z * (2.0 / 3.0 + z * z * 0.4))
 }
 
-/// Adds up a power of two of numbers, in a fixed order that suits vector instructions.
+/// Combines a power of two of numbers pairwise, in a fixed order that suits vector instructions.
 #[inline(always)]
-pub fn sum<const N: usize>(values: &[f32; N]) -> f32 {
-    let (mut values, mut half) = (*values, N / 2);
-    while half > 0 {
-        for lane in 0..half {
-            values[lane] += values[lane + half];
+pub fn reduce<const N: usize>(values: &[f32; N], combine: impl Fn(f32, f32) -> f32) -> f32 {
+    let mut values = *values;
+    for half in [32, 16, 8, 4, 2, 1] {
+        for lane in 0..if half < N { half } else { 0 } {
+            values[lane] = combine(values[lane], values[lane + half]);
         }
-        half /= 2;
     }
     values[0]
 }
 
-/// The largest of some numbers, none of them NaN.
 #[inline(always)]
-pub fn max(values: &[f32]) -> f32 {
-    values.iter().fold(
-        f32::MIN,
-        |best, &value| if value > best { value } else { best },
-    )
+pub fn sum<const N: usize>(values: &[f32; N]) -> f32 {
+    reduce(values, |a, b| a + b)
+}
+
+/// Unlike `f32::max`, one instruction, as it ignores NaN.
+#[inline(always)]
+pub fn greater(a: f32, b: f32) -> f32 {
+    if a > b { a } else { b }
 }
 
 /// The index of the first of the largest.
 #[inline(always)]
 pub fn argmax(values: &[f32]) -> usize {
-    let best = max(values);
-    values.iter().position(|&value| value == best).unwrap_or(0)
-}
-
-/// Turns scores into probabilities.
-#[inline(always)]
-pub fn softmax(scores: &mut [f32]) {
-    let (best, mut total) = (max(scores), 0.0);
-    for score in scores.iter_mut() {
-        *score = exp(*score - best);
-        total += *score;
-    }
-    let scale = total.recip();
-    scores.iter_mut().for_each(|score| *score *= scale);
+    (1..values.len()).fold(
+        0,
+        |best, at| if values[at] > values[best] { at } else { best },
+    )
 }
 
 /// Hashes two numbers together.

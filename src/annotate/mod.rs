@@ -18,26 +18,40 @@
 //! A text is cut into words, each analysed once (`forms`). Then, a passage at a time, words are
 //! grouped into phrases (`grouping`), tagged (`tagger`) and disambiguated.
 
+pub mod all_words;
 mod analyzer;
 mod annotation;
+mod evidence;
 mod forms;
 mod grouping;
+mod learned;
 mod lexemes;
+mod lookup;
 mod math;
 mod passage;
 mod phrases;
+mod published;
 mod tagged;
 mod tagger;
+mod tokens;
 #[cfg(feature = "compile")]
 pub mod train;
 
 use serde::{Deserialize, Serialize};
 
-use crate::lexicon::Translations;
+use crate::lexicon::{Lexicon, Translations};
 use crate::ontology::Ontology;
 use analyzer::{Analyzer, Grammar};
 pub use annotation::{Annotation, FormId, StemId, Unit, UnitKind, Word};
+pub use evidence::{Evidence, Reason};
+use learned::Learned;
+use learned::model::Model;
+use lexemes::Lexemes;
+pub use lookup::{Lookup, Meaning, Related, lookup};
 use passage::{Genre, Passage};
+use published::Published;
+use tagged::Tagged;
+pub use tokens::{Candidate, Describer, Explanation, Token};
 
 /// A method of word sense disambiguation.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
@@ -56,7 +70,52 @@ pub enum Wsd {
 pub struct Annotator {
     analyzer: Analyzer,
     passage: Passage,
-    wsd: Wsd,
+    method: Method,
+}
+
+enum Method {
+    Learned(Box<Learned>),
+    Published(Published),
+    First,
+}
+
+impl Method {
+    fn new(wsd: Wsd) -> Self {
+        match wsd {
+            Wsd::Learned => Self::Learned(Box::new(Learned::new(
+                Model::embedded(),
+                Lexicon::embedded(),
+            ))),
+            Wsd::Published => Self::Published(Published::new(Lexicon::embedded())),
+            Wsd::First => Self::First,
+        }
+    }
+
+    fn disambiguate(&mut self, passage: &mut Passage, lexemes: &mut Lexemes, genre: Genre) {
+        match self {
+            Self::Learned(learned) => learned.disambiguate(passage, lexemes, genre),
+            Self::Published(published) => published.disambiguate(passage, lexemes),
+            Self::First => passage.take_first_senses(),
+        }
+    }
+
+    /// The evidence for a target of the passage that was disambiguated last.
+    fn explain(&self, passage: &Passage, lexemes: &Lexemes, index: usize) -> Evidence {
+        let target = &passage.targets[index];
+        match self {
+            _ if lexemes.get(target.lexeme).is_label => Reason::Label.into(),
+            _ if !target.is_open() => Reason::Monosemous.into(),
+            Self::Learned(learned) => learned.explain(passage, index),
+            Self::Published(published) => published.explain(target.lexeme),
+            Self::First => Reason::Default.into(),
+        }
+    }
+
+    fn set_tracing(&mut self, is_on: bool) {
+        if let Self::Learned(learned) = self {
+            learned.trace = is_on.then(Vec::new);
+        }
+    }
 }
 
 impl Annotator {
@@ -65,7 +124,7 @@ impl Annotator {
         Self {
             analyzer: Analyzer::new(Grammar::embedded(), ontology, Some(translations)),
             passage: Passage::default(),
-            wsd,
+            method: Method::new(wsd),
         }
     }
 
@@ -73,12 +132,12 @@ impl Annotator {
     ///
     /// Each unit gets its most probable concept, and any others with a probability of 0.1 or more.
     pub fn annotate(&mut self, parts: &[&str], annotation: &mut Annotation) {
-        self.run(parts, Genre::Document, annotation);
+        self.run(parts, Genre::Document, annotation, None);
     }
 
     /// Annotates a query. Each unit gets all of its concepts, in every part of speech.
     pub fn annotate_query(&mut self, query: &str, annotation: &mut Annotation) {
-        self.run(&[query], Genre::Query, annotation);
+        self.run(&[query], Genre::Query, annotation, None);
     }
 
     /// Finds the words alone, replacing `annotation`.
@@ -86,17 +145,62 @@ impl Annotator {
         self.analyzer.tokenize(parts, annotation);
     }
 
-    fn run(&mut self, parts: &[&str], genre: Genre, annotation: &mut Annotation) {
+    /// Does as [`annotate`](Self::annotate) does, and returns the evidence for each unit.
+    pub fn explain(&mut self, parts: &[&str], annotation: &mut Annotation) -> Vec<Evidence> {
+        let mut evidence = Vec::new();
+        self.method.set_tracing(true);
+        self.run(parts, Genre::Document, annotation, Some(&mut evidence));
+        self.method.set_tracing(false);
+        evidence
+    }
+
+    fn run(
+        &mut self,
+        parts: &[&str],
+        genre: Genre,
+        annotation: &mut Annotation,
+        mut evidence: Option<&mut Vec<Evidence>>,
+    ) {
+        // The published method has no tagger to rule out words, and nor have queries.
+        let reading = if matches!(self.method, Method::Published(_)) {
+            Genre::Query
+        } else {
+            genre
+        };
         self.tokenize(parts, annotation);
         let mut next = 0;
         while next < annotation.words.len() {
             next = self
                 .analyzer
-                .read(parts, &annotation.words, next, genre, &mut self.passage);
-            self.passage.take_first_senses(&self.analyzer.forms.lexemes);
-            let is_soft = self.wsd == Wsd::Learned;
-            annotation.extend(&self.passage, &self.analyzer.forms.lexemes, genre, is_soft);
+                .read(parts, &annotation.words, next, reading, &mut self.passage);
+            self.decide(genre, annotation);
+            if let Some(evidence) = &mut evidence {
+                let explain = |target| {
+                    self.method
+                        .explain(&self.passage, &self.analyzer.forms.lexemes, target)
+                };
+                evidence.extend((0..self.passage.targets.len()).map(explain));
+            }
         }
+    }
+
+    fn annotate_tagged(&mut self, tagged: &Tagged, annotation: &mut Annotation) {
+        self.tokenize(&[&tagged.text], annotation);
+        let mut next = 0;
+        while next < annotation.words.len() {
+            next = self
+                .analyzer
+                .read_tagged(tagged, &annotation.words, next, &mut self.passage);
+            self.decide(Genre::Document, annotation);
+        }
+    }
+
+    /// Disambiguates the passage, and adds its units to `annotation`.
+    fn decide(&mut self, genre: Genre, annotation: &mut Annotation) {
+        let lexemes = &mut self.analyzer.forms.lexemes;
+        self.method.disambiguate(&mut self.passage, lexemes, genre);
+        let is_soft = matches!(self.method, Method::Learned(_));
+        annotation.extend(&self.passage, lexemes, genre, is_soft);
     }
 
     /// The text of a stem.
@@ -117,5 +221,8 @@ impl Annotator {
     /// Empties the cache, which ends the life of every [`FormId`] and [`StemId`].
     pub fn clear(&mut self) {
         self.analyzer.forms.clear();
+        if let Method::Learned(learned) = &mut self.method {
+            learned.profiles = Default::default();
+        }
     }
 }

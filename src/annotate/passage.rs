@@ -7,6 +7,10 @@ use super::lexemes::{LexemeId, Lexemes, Readings};
 use super::tagger::{Tag, Traits};
 use crate::lexicon::Case;
 
+/// Senses are kept in blocks of this many, so that most words take one turn of any loop.
+pub const LANES: usize = 8;
+pub type Lanes = [f32; LANES];
+
 /// What kind of text is being annotated.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Genre {
@@ -121,18 +125,35 @@ pub struct Target {
     pub readings: Readings,
     pub pos_chances: [u8; 4],
     /// Where its senses start in [`Passage::probabilities`].
-    pub first_sense: u32,
+    pub first_block: u32,
     /// How many senses there are to choose from; 0 when there is no choice.
     pub sense_count: u8,
 }
 
 impl Target {
+    /// Takes the next blocks for its senses, if there is a choice among them.
+    #[inline]
+    pub fn place(&mut self, lexemes: &Lexemes, blocks: &mut u32) {
+        let senses = lexemes.senses(self.lexeme).len() as u8;
+        let has_choice = senses > 1 && !lexemes.get(self.lexeme).is_label;
+        (self.first_block, self.sense_count) = (*blocks, if has_choice { senses } else { 0 });
+        *blocks += self.blocks().len() as u32;
+    }
+
     pub fn is_open(&self) -> bool {
         self.sense_count > 0
     }
 
+    #[inline(always)]
+    pub fn blocks(&self) -> Range<usize> {
+        let first = self.first_block as usize;
+        first..first + usize::from(self.sense_count).div_ceil(LANES)
+    }
+
+    /// Its place among the flattened blocks.
     pub fn senses(&self) -> Range<usize> {
-        self.first_sense as usize..self.first_sense as usize + usize::from(self.sense_count)
+        let first = self.first_block as usize * LANES;
+        first..first + usize::from(self.sense_count)
     }
 }
 
@@ -151,7 +172,7 @@ pub struct Passage {
     pub labels: Vec<Label>,
     pub targets: Vec<Target>,
     /// The probability of each sense of each open target.
-    pub probabilities: Vec<f32>,
+    pub probabilities: Vec<Lanes>,
 }
 
 impl Passage {
@@ -159,15 +180,19 @@ impl Passage {
         self.items.clear();
         self.labels.clear();
         self.targets.clear();
+    }
+
+    pub fn make_room(&mut self, blocks: u32) {
         self.probabilities.clear();
+        self.probabilities.resize(blocks as usize, [0.0; LANES]);
     }
 
     /// Chooses the sense of an open target outright.
     pub fn choose(&mut self, target: usize, sense: usize) {
-        self.probabilities[self.targets[target].senses()][sense] = 1.0;
+        self.probabilities.as_flattened_mut()[self.targets[target].senses()][sense] = 1.0;
     }
 
-    pub fn take_first_senses(&mut self, _: &Lexemes) {
+    pub fn take_first_senses(&mut self) {
         for target in 0..self.targets.len() {
             if self.targets[target].is_open() {
                 self.choose(target, 0);

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use clap::Parser;
 use clap::builder::PossibleValuesParser;
+use porul::annotate::train;
 use porul::lexicon::compile::{self, Error, Workspace};
 
 type Compiler = fn(&Workspace) -> Result<Vec<u8>, Error>;
@@ -14,7 +15,9 @@ const TABLES: &[(&str, Compiler)] = &[
     ("words", compile::words::compile),
     ("tamil-cldr", compile::tamil::cldr),
     ("tamil-wiktionary", compile::tamil::wiktionary),
-    ("grammar", porul::annotate::train::grammar),
+    ("grammar", train::grammar),
+    ("glosses", train::glosses),
+    ("senses", train::senses),
 ];
 
 /// Rebuilds the tables that Porul embeds.

@@ -20,6 +20,7 @@ mod serve;
 mod similar;
 mod style;
 mod themes;
+mod vocabulary;
 
 use std::io::ErrorKind;
 use std::process::ExitCode;

@@ -290,6 +290,13 @@ impl<'a> Synset<'a> {
             .map(|(_, parent)| parent)
     }
 
+    /// Its direct hyponyms and instances.
+    pub fn children(self) -> impl Iterator<Item = SynsetId> + use<> {
+        self.relations()
+            .filter(|(pointer, _)| matches!(pointer, Pointer::Hyponym | Pointer::InstanceHyponym))
+            .map(|(_, child)| child)
+    }
+
     /// Whether it is an adjective that is defined by its likeness to a more central one.
     pub fn is_satellite(self) -> bool {
         self.row().frames == SATELLITE

@@ -5,9 +5,10 @@ use std::path::{Path, PathBuf};
 
 use smallvec::SmallVec;
 
+use super::Labelled;
 use crate::annotate::analyzer::Analyzer;
-use crate::annotate::annotation::{Annotation, Word};
-use crate::annotate::passage::Passage;
+use crate::annotate::annotation::{Annotation, UnitKind, Word};
+use crate::annotate::passage::{Passage, Target};
 use crate::annotate::tagged::Tagged;
 use crate::annotate::tagger::Tag;
 use crate::lexicon::compile::{self, Error};
@@ -25,6 +26,28 @@ pub struct Document {
 }
 
 impl Document {
+    /// Its passages, with SemCor's phrases, lemmas and senses.
+    pub fn labelled(&self, analyzer: &mut Analyzer) -> Vec<Labelled> {
+        let mut passages = Vec::new();
+        let read = |analyzer: &mut Analyzer, words: &[_], start, passage: &mut _| {
+            analyzer.read_tagged(&self.tagged, words, start, passage)
+        };
+        self.for_each_passage(analyzer, read, |_, words, passage| {
+            let answer = |(index, target): (usize, &Target)| {
+                let senses = self.senses[self.tagged.token_of(&words[target.words.start as usize])];
+                (senses != 0 && target.kind != UnitKind::Part).then_some((index, senses))
+            };
+            let answers = passage
+                .targets
+                .iter()
+                .enumerate()
+                .filter_map(answer)
+                .collect();
+            passages.push(Labelled { passage, answers });
+        });
+        passages
+    }
+
     /// Calls `visit` with each passage that `read` makes, and with the text's words.
     pub fn for_each_passage(
         &self,
