@@ -120,10 +120,14 @@ pub(super) fn whole(text: impl Read) -> Result<String, Fault> {
 
 /// Checks bytes that start on `line`. A NUL is valid UTF-8, but it means binary data or UTF-16.
 pub(super) fn utf8(bytes: &[u8], line: u64) -> Result<&str, Fault> {
-    let (cause, bad) = match (str::from_utf8(bytes), memchr::memchr(0, bytes)) {
+    let (has_nul, bad) = match (str::from_utf8(bytes), memchr::memchr(0, bytes)) {
         (Ok(text), None) => return Ok(text),
-        (_, Some(nul)) => (Cause::Nul, nul),
-        (Err(error), None) => (Cause::Encoding, error.valid_up_to()),
+        (_, Some(nul)) => (true, nul),
+        (Err(error), None) => (false, error.valid_up_to()),
+    };
+    let cause = Cause::Encoding {
+        has_nul,
+        flag: None,
     };
     Err(cause.at(line + memchr::memchr_iter(b'\n', &bytes[..bad]).count() as u64))
 }

@@ -24,15 +24,19 @@ pub enum Cause {
     Io(io::Error),
     /// The bytes are not text in the expected encoding.
     #[error(
-        "not valid Unicode (UTF-8) text; save the file as UTF-8, or name its encoding, \
-         as in --encoding windows-1252"
-    )]
-    Encoding,
-    /// The bytes hold a NUL, as no text does.
-    #[error(
-        "not valid Unicode (UTF-8) text, since it holds a NUL byte; remove that, or if the file is UTF-16, use --encoding utf-16le"
-    )]
-    Nul,
+    "not valid Unicode (UTF-8) text{}; save the file as UTF-8{}",
+    if *has_nul { ", since it holds a NUL byte" } else { "" },
+    flag.map_or(String::new(), |flag| {
+        let example = if *has_nul { "utf-16le" } else { "windows-1252" };
+        format!(", or name its encoding, as in {flag} {example}")
+    })
+)]
+    Encoding {
+        /// Whether they hold a NUL, as binary data and UTF-16 do.
+        has_nul: bool,
+        /// The flag that names the encoding of such a file, if one does.
+        flag: Option<&'static str>,
+    },
     /// Neither the name nor the content tells the format.
     #[error("unknown type of file; name its format with --format")]
     UnknownFormat,
@@ -78,6 +82,14 @@ impl Fault {
             line: line.into(),
             cause: Cause::Malformed(message.into()),
         }
+    }
+
+    /// Offers this flag as a cure, if the fault is in the encoding.
+    pub fn with_encoding_flag(mut self, name: &'static str) -> Self {
+        if let Cause::Encoding { flag, .. } = &mut self.cause {
+            *flag = Some(name);
+        }
+        self
     }
 
     pub fn in_file(self, path: impl AsRef<Path>) -> Error {

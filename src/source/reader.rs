@@ -268,7 +268,7 @@ fn read_file(input: Input, job: &Job, outbox: &mut Outbox) -> io::Result<()> {
             ..
         }) if !input.named => file.outbox.push(Event::Skipped(input.path)),
         Err(Fault { line, cause })
-            if file.records > 0 || line.is_some() && matches!(cause, Cause::TooLarge { .. }) =>
+            if line.is_some() && matches!(cause, Cause::TooLarge { .. } | Cause::Io(_)) =>
         {
             file.fail(Fault::malformed(
                 line,
@@ -355,6 +355,7 @@ impl Sink for FileSink<'_> {
     fn fail(&mut self, fault: Fault) -> io::Result<()> {
         // A file that failed in part must fail again the next time.
         self.stamp = None;
+        let fault = fault.with_encoding_flag("--encoding");
         self.outbox
             .push(Event::Failed(fault.in_file(&*self.source)))
     }

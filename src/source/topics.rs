@@ -59,7 +59,7 @@ pub fn read_queries(path: impl AsRef<Path>, options: &Options) -> Result<Vec<Top
         let text = whole(decode(open(path)?, options.encoding)?)?;
         topics(records(&text, Format::of_name(path))?, options)
     };
-    read().map_err(|fault| fault.in_file(path))
+    read().map_err(|fault| fault.with_encoding_flag("--query-encoding").in_file(path))
 }
 
 type Records = Vec<(u64, Fields)>;
