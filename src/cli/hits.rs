@@ -6,10 +6,12 @@ use porul::ontology::Degrees;
 use porul::query::Kind;
 use porul::rank::{Hit, Match, Part};
 
+use super::conditions;
 use super::style::{FAINT, LITERAL, RELATED, STRONG, plain};
 
-const INDENT: &str = "    ";
+pub const INDENT: &str = "    ";
 const REASONS_SHOWN: usize = 6;
+const SHORT_CHARACTERS: usize = 70;
 
 pub fn write_hit(out: &mut impl Write, rank: usize, hit: &Hit) -> io::Result<()> {
     let highlights = |part| {
@@ -25,12 +27,13 @@ pub fn write_hit(out: &mut impl Write, rank: usize, hit: &Hit) -> io::Result<()>
             highlighted(&hit.title, 0, highlights(Part::Title))
         )?;
     }
-    writeln!(
-        out,
-        "{FAINT}[{}]  {:.2}{FAINT:#}",
-        plain(&hit.id),
-        hit.score
-    )?;
+    // Under conditions the grades give the order, and a score beside them would only confuse.
+    let score = if hit.fit.is_none() {
+        format!("  {:.2}", hit.score)
+    } else {
+        String::new()
+    };
+    writeln!(out, "{FAINT}[{}]{score}{FAINT:#}", plain(&hit.id))?;
     let snippet = &hit.snippet;
     if !snippet.text.trim().is_empty() {
         let [before, after] =
@@ -50,6 +53,7 @@ pub fn write_hit(out: &mut impl Write, rank: usize, hit: &Hit) -> io::Result<()>
     if !reasons.is_empty() {
         writeln!(out, "{INDENT}{FAINT}why:{FAINT:#} {}", reasons.join("; "))?;
     }
+    conditions::write_fit(out, hit)?;
     if let Some(shares) = &hit.explanation {
         let name = |signal: Option<porul::rank::Signal>| {
             signal.map_or("first_stage".into(), |signal| signal.name())
@@ -107,4 +111,12 @@ fn reason(found: &Match) -> Option<String> {
             found.relation.phrase()
         )
     })
+}
+
+/// The start of a text, as much as fits beside other things on a line.
+pub fn shortened(text: &str) -> String {
+    match text.char_indices().nth(SHORT_CHARACTERS) {
+        Some((end, _)) => plain(text[..end].trim_end()) + "…",
+        None => plain(text),
+    }
 }

@@ -2,6 +2,7 @@
 
 mod annotate;
 mod check;
+mod conditions;
 mod delete;
 mod eval;
 mod experiment;

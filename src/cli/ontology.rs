@@ -1,10 +1,92 @@
-//! `porul ontology`.
+//! `porul ontology`. Each subcommand has a file in `ontology/`.
 
-use super::{Outcome, Usage};
+mod check;
+mod show;
 
+use std::path::PathBuf;
+
+use anyhow::Context;
+use bytes::Bytes;
+use porul::index::{self, Index};
+use porul::ontology::{Ontology, Report};
+
+use super::Outcome;
+use super::flags::IndexArg;
+
+/// Inspects your vocabularies
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(after_help = "\
+Each subcommand reads the files named by --ontology, or else those kept in the index.
 
-pub fn run(_: Args) -> anyhow::Result<Outcome> {
-    Err(Usage("`ontology` is not built yet".into()).into())
+Examples:
+  porul ontology check --ontology thesaurus.ttl
+  porul ontology show 'boarding house'")]
+pub struct Args {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(clap::Subcommand)]
+enum Command {
+    Show(show::Args),
+    Check(check::Args),
+}
+
+pub fn run(args: Args) -> anyhow::Result<Outcome> {
+    match args.command {
+        Command::Show(args) => show::run(args),
+        Command::Check(args) => check::run(args),
+    }
+}
+
+/// Where a subcommand finds its vocabularies.
+#[derive(clap::Args)]
+struct Vocabularies {
+    /// Read this file instead of the index: SKOS, OWL, OBO, Solr synonyms or a table; repeatable
+    #[arg(long = "ontology", value_name = "FILE")]
+    paths: Vec<PathBuf>,
+    #[command(flatten)]
+    index: IndexArg,
+}
+
+impl Vocabularies {
+    /// The names and contents of the files, or else of those that the index keeps.
+    fn files(&self) -> anyhow::Result<Vec<(String, Bytes)>> {
+        if self.paths.is_empty() {
+            return Ok(self.index.open()?.ontology_files()?);
+        }
+        let read = |path: &PathBuf| {
+            let name = path.display().to_string();
+            let bytes = std::fs::read(path).with_context(|| format!("{name}: cannot be read"))?;
+            Ok((name, bytes.into()))
+        };
+        self.paths.iter().map(read).collect()
+    }
+
+    fn compile(&self) -> anyhow::Result<(Ontology, Report)> {
+        let files = self.files()?;
+        let files: Vec<_> = files
+            .iter()
+            .map(|(name, bytes)| (name.as_str(), &bytes[..]))
+            .collect();
+        let (compiled, report) = Ontology::compile(&files)?;
+        Ok((Ontology::open(compiled.into())?, report))
+    }
+
+    /// The graph: WordNet alone if there are no files and no index in the default place.
+    fn open(&self) -> anyhow::Result<Ontology> {
+        if !self.paths.is_empty() {
+            let (ontology, report) = self.compile()?;
+            report
+                .problems()
+                .for_each(|problem| eprintln!("warning: {problem}"));
+            return Ok(ontology);
+        }
+        match Index::open(&self.index.path) {
+            Err(index::Error::Missing(path)) if path.as_os_str() == "index" => {
+                Ok(Ontology::wordnet())
+            }
+            opened => Ok(opened?.ontology().clone()),
+        }
+    }
 }

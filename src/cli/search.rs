@@ -4,12 +4,13 @@ use std::io::{self, Write};
 
 use porul::rank::{Options, QueryWord, Results, Searcher, Understood};
 
+use super::Outcome;
+use super::conditions::{self, ConditionArgs};
 use super::flags::{IndexArg, RankArgs};
+use super::hits::{self, shortened};
 use super::style::{self, FAINT, STRONG, count, plain};
-use super::{Outcome, hits};
 
 const SENSES_SHOWN: usize = 5;
-const GLOSS_CHARACTERS: usize = 70;
 
 /// Finds documents by meaning, and says why each matched
 #[derive(clap::Args)]
@@ -19,10 +20,12 @@ Any text is a query. Four forms have a meaning:
 
 Examples:
   porul search 'kidney tumour'
-  porul search 'bank#2 -mortgage' --limit 20 --explain")]
+  porul search 'bank#2 -mortgage' --limit 20 --explain
+  porul search 'quiet garden' --where 'lodging: hotel | inn^0.6; price < 80'
+  porul search --where 'ingredients: tomato, mascarpone, -walnut' --relax")]
 pub struct Args {
-    /// What to look for
-    #[arg(required = true)]
+    /// What to look for; optional with --where
+    #[arg(required_unless_present = "where")]
     query: Vec<String>,
     /// The most hits to show
     #[arg(long, short = 'n', value_name = "N", default_value_t = 10)]
@@ -42,6 +45,8 @@ pub struct Args {
     #[command(flatten)]
     index: IndexArg,
     #[command(flatten)]
+    conditions: ConditionArgs,
+    #[command(flatten)]
     rank: RankArgs,
 }
 
@@ -60,11 +65,19 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
         explain,
         ..args.rank.options()?
     };
-    let results = Searcher::new(&args.index.open()?).search(&args.query.join(" "), &options)?;
+    let options = args.conditions.apply(options);
+    let results = Searcher::new(&args.index.open()?)
+        .search(&args.query.join(" "), &options)
+        .map_err(conditions::as_usage)?;
+    results
+        .notes
+        .iter()
+        .for_each(|note| eprintln!("note: {}", plain(note)));
     if args.json {
         style::print_json(&results)?;
     } else {
         write_results(&mut style::stdout(), &results, offset)?;
+        conditions::hint(&results, &options).inspect(|hint| eprintln!("{hint}"));
     }
     Ok(Outcome::Done)
 }
@@ -81,12 +94,12 @@ fn write_results(out: &mut impl Write, results: &Results, offset: usize) -> io::
     if let Some(understood) = &results.understood {
         write_understood(out, understood, &results.words)?;
     }
+    let mut before = None;
     for (rank, hit) in (offset.saturating_add(1)..).zip(&results.hits) {
+        conditions::write_heading(out, results, before.replace(hit), hit)?;
         hits::write_hit(out, rank, hit)?;
     }
-    if results.total == 0 {
-        eprintln!("Nothing matched.");
-    } else if results.total > results.hits.len() {
+    if results.total > results.hits.len() {
         writeln!(
             out,
             "\n{FAINT}{} of {}{FAINT:#}",
@@ -165,11 +178,4 @@ fn write_understood(
         }
     }
     writeln!(out)
-}
-
-fn shortened(gloss: &str) -> String {
-    match gloss.char_indices().nth(GLOSS_CHARACTERS) {
-        Some((end, _)) => plain(gloss[..end].trim_end()) + "…",
-        None => plain(gloss),
-    }
 }

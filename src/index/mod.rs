@@ -8,6 +8,7 @@ mod archive;
 mod blobs;
 mod check;
 mod checksums;
+pub(crate) mod columns;
 mod commit;
 mod directory;
 mod folder;

@@ -46,7 +46,7 @@ pub fn write_segments(
 ) -> Result<Vec<SegmentEntry>> {
     let threads = pool.current_num_threads().min(max_threads);
     let budget = (MEMORY_BUDGET / threads).max(LEAST_THREAD_BUDGET);
-    let new_writer = || SegmentWriter::new(folder, index.annotator(), budget);
+    let new_writer = || SegmentWriter::new(folder, index, budget);
     let (input, large_turn) = (Input(Mutex::new(Some(documents.fuse()))), Mutex::new(()));
     let work = || {
         let (mut writer, mut written) = (new_writer(), Vec::new());

@@ -198,6 +198,52 @@ impl Index {
         Ok(out)
     }
 
+    /// Calls `visit` with each document, live or not, that holds one of these ascending concepts, and
+    /// with that concept's place among them.
+    pub(crate) fn each_concept_holder(
+        &self,
+        concepts: &[ConceptId],
+        mut visit: impl FnMut(usize, DocId),
+    ) -> Result<()> {
+        /// How many terms can be streamed in the time that one is looked up.
+        const LOOKUP_COST: usize = 4;
+        for segment in self.segments() {
+            let inverted = segment.inverted(schema::CONCEPTS);
+            let mut read = |place: usize, info: &TermInfo| {
+                let mut blocks =
+                    inverted.read_block_postings_from_terminfo(info, IndexRecordOption::Basic)?;
+                while !blocks.docs().is_empty() {
+                    let docs = blocks
+                        .docs()
+                        .iter()
+                        .filter(|&&doc| doc < segment.reader.max_doc());
+                    docs.for_each(|doc| visit(place, segment.base + doc));
+                    blocks.advance();
+                }
+                Ok::<_, std::io::Error>(())
+            };
+            if concepts.len() * LOOKUP_COST < inverted.terms().num_terms() {
+                for (place, &concept) in concepts.iter().enumerate() {
+                    Term::Concept(concept)
+                        .find(segment)?
+                        .map_or(Ok(()), |info| read(place, &info))
+                        .map_err(Error::damaged)?;
+                }
+                continue;
+            }
+            let mut stream = inverted.terms().stream().map_err(Error::damaged)?;
+            while let Some((key, info)) = stream.next() {
+                let concept =
+                    ConceptId(u32::from_be_bytes(key.try_into().map_err(Error::damaged)?));
+                concepts
+                    .binary_search(&concept)
+                    .map_or(Ok(()), |place| read(place, info))
+                    .map_err(Error::damaged)?;
+            }
+        }
+        Ok(())
+    }
+
     /// Calls `visit` with each indexed stem that begins with `prefix` and the number of documents that
     /// hold or once held it, segment by segment.
     pub(crate) fn scan_stems(&self, prefix: &str, mut visit: impl FnMut(&str, u32)) -> Result<()> {

@@ -3,6 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use bytes::Bytes;
+use fixedbitset::FixedBitSet;
 use serde::Serialize;
 
 use super::archive::Origin;
@@ -175,6 +177,22 @@ impl Index {
         self.0.segments.iter().flat_map(Segment::live)
     }
 
+    /// The same as a set, as long as [`lengths`](Self::lengths).
+    pub(crate) fn live(&self) -> FixedBitSet {
+        let mut live = FixedBitSet::with_capacity(self.lengths().len());
+        live.insert_range(..);
+        for segment in self
+            .segments()
+            .iter()
+            .filter(|segment| segment.reader.has_deletes())
+        {
+            let deleted =
+                (0..segment.reader.max_doc()).filter(|&doc| segment.reader.is_deleted(doc));
+            deleted.for_each(|doc| live.remove((segment.base + doc) as usize));
+        }
+        live
+    }
+
     /// The live document with this id.
     pub fn find(&self, id: &str) -> Result<Option<DocId>> {
         Ok(self
@@ -199,6 +217,25 @@ impl Index {
     /// WordNet with the user's ontologies.
     pub fn ontology(&self) -> &Ontology {
         &self.0.ontology
+    }
+
+    /// The names and contents of the files that the [`ontology`](Self::ontology) was compiled from.
+    pub fn ontology_files(&self) -> Result<Vec<(String, Bytes)>> {
+        let files = self
+            .0
+            .commit
+            .manifest
+            .ontology
+            .iter()
+            .flat_map(|stored| &stored.files);
+        files
+            .map(|file| {
+                Ok((
+                    file.name.clone(),
+                    self.0.folder.attachment(&file.attachment)?,
+                ))
+            })
+            .collect()
     }
 
     /// The embedded bilingual tables with the user's lexicons.

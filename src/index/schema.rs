@@ -57,15 +57,18 @@ pub enum Sidecar {
     Origins,
     /// The distinct sources that the origins number.
     Sources,
+    /// The [columns](super::columns) of its documents' fields.
+    Columns,
 }
 
 impl Sidecar {
-    pub const ALL: [Self; 5] = [
+    pub const ALL: [Self; 6] = [
         Self::Ids,
         Self::Records,
         Self::Lengths,
         Self::Origins,
         Self::Sources,
+        Self::Columns,
     ];
 
     pub fn component(self) -> SegmentComponent {
@@ -75,6 +78,7 @@ impl Sidecar {
             Self::Lengths => "lengths",
             Self::Origins => "origins",
             Self::Sources => "sources",
+            Self::Columns => "columns",
         };
         SegmentComponent::Custom(extension.into())
     }

@@ -20,6 +20,7 @@ pub struct Segment {
     pub ids: Blobs,
     pub records: Blobs,
     pub archive: Archive,
+    pub columns: Blobs,
     /// By field number.
     inverted: Vec<Arc<InvertedIndexReader>>,
     lengths: OwnedBytes,
@@ -37,6 +38,7 @@ impl Segment {
             ids: folder.open_blobs(entry, Sidecar::Ids)?,
             records: folder.open_blobs(entry, Sidecar::Records)?,
             archive: Archive::open(folder, entry)?,
+            columns: folder.open_blobs(entry, Sidecar::Columns)?,
             inverted: inverted.collect::<Result<_>>()?,
             lengths: folder.read_sidecar(entry, Sidecar::Lengths)?,
             reader,

@@ -13,9 +13,9 @@ use tantivy::postings::InvertedIndexSerializer;
 use tantivy::schema::Schema;
 use tantivy::store::StoreWriter;
 
-use super::Result;
 use super::archive::Origin;
 use super::blobs::BlobWriter;
+use super::columns::ColumnWriter;
 use super::commit::SegmentEntry;
 use super::folder::Folder;
 use super::inverter::{Inverter, Values};
@@ -23,9 +23,10 @@ use super::ledger::Admitted;
 use super::record::{Record, wording_hash};
 use super::schema::{self, CONCEPT_STEPS, Sidecar};
 use super::sounds::Sounds;
+use super::{Index, Result};
 use crate::annotate::{Annotation, Annotator, StemId, UnitKind};
 use crate::lexicon::StemKey;
-use crate::ontology::ConceptId;
+use crate::ontology::{ConceptId, Ontology};
 use crate::source::Document;
 
 /// How much a word's own senses count inside a compound: *car* finds *automobile insurance*.
@@ -38,6 +39,7 @@ const DOCUMENT_BYTES: usize = 100;
 
 pub struct SegmentWriter<'a> {
     folder: &'a Folder,
+    ontology: &'a Ontology,
     annotator: Annotator,
     annotation: Annotation,
     memory_budget: usize,
@@ -46,10 +48,11 @@ pub struct SegmentWriter<'a> {
 }
 
 impl<'a> SegmentWriter<'a> {
-    pub fn new(folder: &'a Folder, annotator: Annotator, memory_budget: usize) -> Self {
+    pub fn new(folder: &'a Folder, index: &'a Index, memory_budget: usize) -> Self {
         Self {
             folder,
-            annotator,
+            ontology: index.ontology(),
+            annotator: index.annotator(),
             annotation: Annotation::default(),
             memory_budget,
             open: None,
@@ -60,13 +63,16 @@ impl<'a> SegmentWriter<'a> {
     pub fn add(&mut self, admitted: &Admitted) -> Result<()> {
         let segment = match &mut self.open {
             Some(segment) => segment,
-            none => none.insert(OpenSegment::new(self.folder)?),
+            none => none.insert(OpenSegment::new(self.folder, self.ontology)?),
         };
         let Document { title, text, .. } = &admitted.document;
         self.annotator
             .annotate(&[title, text], &mut self.annotation);
         segment.store(admitted)?;
         segment.invert(&self.annotation, &self.annotator)?;
+        segment
+            .columns
+            .add(&admitted.document, &self.annotation, &mut self.annotator);
         if segment.bytes() + self.annotator.form_count() * FORM_BYTES > self.memory_budget {
             self.flush()?;
         }
@@ -102,6 +108,7 @@ struct OpenSegment {
     words: Inverter,
     concepts: Inverter,
     sounds: Sounds,
+    columns: ColumnWriter,
     /// The key of each of the annotator's stems, once it has been needed.
     stem_keys: Vec<Option<StemKey>>,
     scratch: Scratch,
@@ -118,7 +125,7 @@ struct Scratch {
 }
 
 impl OpenSegment {
-    fn new(folder: &Folder) -> Result<Self> {
+    fn new(folder: &Folder, ontology: &Ontology) -> Result<Self> {
         let segment = folder.new_segment();
         let store = create(&segment, SegmentComponent::Store)?;
         Ok(Self {
@@ -139,6 +146,7 @@ impl OpenSegment {
             words: Inverter::default(),
             concepts: Inverter::default(),
             sounds: Sounds::default(),
+            columns: ColumnWriter::new(ontology),
             stem_keys: Vec::new(),
             scratch: Scratch::default(),
         })
@@ -148,6 +156,7 @@ impl OpenSegment {
         self.words.bytes()
             + self.concepts.bytes()
             + self.sounds.bytes()
+            + self.columns.bytes()
             + self.ids.len() * DOCUMENT_BYTES
     }
 
@@ -235,6 +244,10 @@ impl OpenSegment {
         self.store.close()?;
         self.records.finish()?;
         self.source_names.finish()?;
+        self.columns.finish(BlobWriter::new(create(
+            segment,
+            Sidecar::Columns.component(),
+        )?))?;
         let mut ids = BlobWriter::new(create(segment, Sidecar::Ids.component())?);
         self.ids.iter().try_for_each(|id| ids.push(id.as_bytes()))?;
         ids.finish()?;

@@ -1,5 +1,7 @@
 //! Names that stand for something other than a concept: numeric labels and named combinations.
 
+use std::cell::LazyCell;
+
 use serde::{Deserialize, Serialize};
 
 use super::{Ontology, Trapezoid, name_key};
@@ -13,6 +15,8 @@ pub struct Definition {
     pub field: Option<String>,
     /// What it stands for.
     pub meaning: Meaning,
+    /// The [`name_key`] of the name and of the field.
+    keys: (String, Option<String>),
 }
 
 /// What a [`Definition`] stands for. Combinations are in the syntax of [`pattern`](super::pattern).
@@ -28,12 +32,29 @@ pub enum Meaning {
 }
 
 impl Definition {
+    pub(super) fn new(name: &str, field: Option<&str>, meaning: Meaning) -> Self {
+        let keys = (name_key(name), field.map(name_key));
+        Self {
+            name: name.trim().into(),
+            field: field.map(|field| field.trim().into()),
+            meaning,
+            keys,
+        }
+    }
+
+    /// Whether this defines `name`, for whatever field.
+    pub fn is_of(&self, name: &str) -> bool {
+        self.keys.0 == name_key(name)
+    }
+
     /// The definition of a name in a field: the last one for that field, or else for all.
     pub fn find<'a>(definitions: &'a [Self], field: &str, name: &str) -> Option<&'a Self> {
-        let (field, name) = (name_key(field), name_key(name));
+        let (field, name) = (
+            LazyCell::new(|| name_key(field)),
+            LazyCell::new(|| name_key(name)),
+        );
         let applies = |known: &&Self| {
-            name_key(&known.name) == name
-                && known.field.as_ref().is_none_or(|f| name_key(f) == field)
+            known.keys.0 == *name && known.keys.1.as_ref().is_none_or(|key| *key == *field)
         };
         definitions
             .iter()

@@ -116,6 +116,13 @@ impl Lineage {
         self.depth
     }
 
+    /// The concept and its ancestors, each with its depth, in no particular order.
+    pub fn iter(&self) -> impl Iterator<Item = (ConceptId, u32)> {
+        self.depths
+            .iter()
+            .map(|(&concept, &depth)| (concept, depth))
+    }
+
     /// The deepest concept in both lineages, and its depth.
     pub fn deepest_common(&self, other: &Self) -> Option<(ConceptId, u32)> {
         let common = self

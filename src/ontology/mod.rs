@@ -167,6 +167,17 @@ impl Ontology {
         self.whole_label(name)
             .map_or_else(|| wordnet::senses(name), |found| found.concepts.to_vec())
     }
+
+    /// The user's label, or else WordNet's word, that `name` is most likely a misspelling of.
+    pub fn nearest_label(&self, name: &str) -> Option<String> {
+        let labels = self
+            .user_concepts()
+            .flat_map(|concept| self.labels(concept));
+        let lemmas = Lexicon::embedded().entries().map(|entry| entry.lemma());
+        let lemma =
+            || nearest(&name.replace(' ', "_"), lemmas).map(|lemma| lemma.replace('_', " "));
+        nearest(name, labels).map(String::from).or_else(lemma)
+    }
 }
 
 /// The candidate that `name` is most likely a misspelling of, if any is close enough.

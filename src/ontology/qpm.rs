@@ -106,6 +106,19 @@ impl Degrees {
         }
     }
 
+    /// Negation: a thing is certainly false as far as it is impossible.
+    pub fn negated(self) -> Self {
+        Self {
+            necessity: self.possibility.complement(),
+            possibility: self.necessity.complement(),
+        }
+    }
+
+    /// Whether it is certain to any degree, which puts a result in the first of the two tiers.
+    pub fn is_certain(self) -> bool {
+        self.necessity > Degree::ZERO
+    }
+
     /// An alternative of preference λ satisfies its clause to at most λ.
     pub fn with_preference(self, preference: Degree) -> Self {
         self.and(Self::both(preference))

@@ -7,6 +7,8 @@ use jiff::civil::Date;
 
 use super::Trapezoid;
 
+/// An `f64` tells apart all numbers of up to this many digits.
+pub const EXACT_DIGITS: usize = 15;
 const SECONDS_A_DAY: f64 = 86_400.0;
 /// Every year is given the length of a leap year; the gap in the others holds no moment.
 const SECONDS_A_YEAR: f64 = 366.0 * SECONDS_A_DAY;
@@ -48,6 +50,15 @@ pub fn number(text: &str) -> Option<f64> {
         .or_else(|| grouped(&[',', '\'', '\u{a0}', '\u{202f}'], '.'))
         .or_else(|| grouped(&['.', '\u{a0}', '\u{202f}'], ','))?;
     (value < Trapezoid::UNBOUNDED).then_some(sign * value + 0.0)
+}
+
+/// Whether a number's text says no more than its value does. `007`, `1.10` and a long serial
+/// number say more.
+pub fn is_plain(text: &str) -> bool {
+    text.len() <= EXACT_DIGITS
+        && text
+            .parse::<f64>()
+            .is_ok_and(|number| number.to_string() == text)
 }
 
 /// A year, month, day or moment: from `start` up to but not including `end`.

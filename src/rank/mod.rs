@@ -3,16 +3,20 @@
 //! `retrieve` scores postings and keeps the best [`RERANK_DEPTH`] candidates. `rerank` sees nothing
 //! of them but their records: it measures each [`Signal`], and their weighted sum is the score.
 //! `present` reads the stored text of the few hits that are shown, and says why each matched.
+//! `conditions` narrows and orders the same search by `grades` of fields, and `relax` widens it.
 
 mod alignment;
 mod bm25;
+mod conditions;
 mod degrees;
 mod entities;
 mod explain;
+mod grades;
 mod likeness;
 mod matching;
 mod plan;
 mod present;
+mod relax;
 mod rerank;
 mod results;
 mod retrieve;
@@ -22,6 +26,8 @@ mod sound;
 mod themed;
 mod weights;
 
+pub use conditions::{ConditionGrade, Fit, Tier};
+pub use relax::{Relax, Relaxed, Round, Widening};
 pub(crate) use rerank::Ranked;
 pub use results::*;
 pub use searcher::{Options, Searcher};
@@ -41,6 +47,9 @@ pub enum Error {
     /// The index has no theme of this name.
     #[error("the index has no theme {0:?}; `porul themes` lists them")]
     UnknownTheme(String),
+    /// The conditions, or the terms to pin, are not valid.
+    #[error(transparent)]
+    Conditions(#[from] crate::query::ConditionError),
     /// A file of weights is not valid.
     #[error("{0}")]
     Weights(String),

@@ -145,6 +145,7 @@ impl<'a> Presenter<'a> {
             title,
             snippet,
             degrees,
+            fit: None,
             matches,
             highlights,
             fields,

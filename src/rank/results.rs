@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::Signal;
+use super::{Fit, Round, Signal};
 use crate::ontology::Degrees;
 use crate::query::{Addition, Kind};
 
@@ -24,6 +24,12 @@ pub struct Results {
     pub understood: Option<Understood>,
     /// The themes of the best hits, strongest first.
     pub themes: Vec<ThemeShare>,
+    /// The rounds of widening that the hits come from, if the query was relaxed.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub rounds: Vec<Round>,
+    /// What the user should know about the conditions, such as a term that nothing defines.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub notes: Vec<String>,
 }
 
 /// A document that matches.
@@ -37,9 +43,12 @@ pub struct Hit {
     pub title: String,
     /// The passage of its text that shows the match best.
     pub snippet: Snippet,
-    /// How certainly and how possibly it meets every term.
+    /// How certainly and how possibly it meets the conditions or, without any, every term.
     #[serde(flatten)]
     pub degrees: Degrees,
+    /// How it meets the conditions, if there are any or the query was relaxed.
+    #[serde(flatten)]
+    pub fit: Option<Fit>,
     /// Each distinct way in which it matches, at its first place.
     pub matches: Vec<Match>,
     /// Every match within the title and the snippet, in order and without overlaps.

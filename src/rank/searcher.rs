@@ -6,7 +6,8 @@ use super::bm25::Bm25;
 use super::present::Presenter;
 use super::retrieve::{Request, Retriever};
 use super::{
-    Error, Hit, RERANK_DEPTH, Ranked, Result, Results, Signals, Weights, explain, rerank, themed,
+    Error, Hit, RERANK_DEPTH, Ranked, Relax, Result, Results, Signals, Weights, explain, rerank,
+    themed,
 };
 use crate::annotate::Annotator;
 use crate::index::{DocId, Index};
@@ -32,6 +33,11 @@ pub struct Options {
     pub offset: usize,
     /// Only documents of the theme with this name or number.
     pub theme: Option<String>,
+    /// Conditions on fields, in the syntax of [`pattern`](crate::ontology::pattern). Hits then come
+    /// in order of how they meet them, and the query may be empty.
+    pub conditions: Option<String>,
+    /// How to widen a query that no document meets.
+    pub relax: Option<Relax>,
     /// Whether to say how the query was understood, and what each score is made of.
     pub explain: bool,
 }
@@ -45,12 +51,19 @@ impl Default for Options {
             limit: 10,
             offset: 0,
             theme: None,
+            conditions: None,
+            relax: None,
             explain: false,
         }
     }
 }
 
 impl Options {
+    /// How many documents must be ranked.
+    pub(super) fn depth(&self) -> usize {
+        self.offset.saturating_add(self.limit).max(HITS_FOR_THEMES)
+    }
+
     pub(crate) fn stages(&self) -> Stages {
         Stages::new(self.mode, &self.without)
     }
@@ -81,25 +94,35 @@ impl Searcher {
     /// Finds a page of hits, with the reason for each. The query may hold operators.
     pub fn search(&mut self, query: &str, options: &Options) -> Result<Results> {
         let query = self.understand(query, Syntax::Operators, options)?;
-        let depth = options
-            .offset
-            .saturating_add(options.limit)
-            .max(HITS_FOR_THEMES);
-        let (ranked, total) = self.rank(&query, options, depth, None)?;
+        if options.conditions.is_some() || options.relax.is_some() {
+            return self.search_graded(&query, options);
+        }
+        let (ranked, total) = self.rank(&query, options, options.depth(), None)?;
+        self.results(&query, &ranked, total, options)
+    }
+
+    pub(super) fn results(
+        &mut self,
+        query: &Query,
+        ranked: &[Ranked],
+        total: usize,
+        options: &Options,
+    ) -> Result<Results> {
         let page = ranked.iter().skip(options.offset).take(options.limit);
         Ok(Results {
             total,
-            hits: self.present(&query, page, options)?,
-            words: explain::words(&query, &self.index)?,
-            corrections: explain::corrections(&query),
+            hits: self.present(query, page, options)?,
+            words: explain::words(query, &self.index)?,
+            corrections: explain::corrections(query),
             understood: options
                 .explain
-                .then(|| explain::understood(&query, self.index.ontology())),
+                .then(|| explain::understood(query, self.index.ontology())),
             themes: themed::summary(
                 &self.index,
                 ranked.iter().take(HITS_FOR_THEMES).map(|ranked| ranked.doc),
             ),
-            query: query.text,
+            query: query.text.clone(),
+            ..Results::default()
         })
     }
 
@@ -164,16 +187,7 @@ impl Searcher {
         filter: Option<&dyn Fn(DocId) -> bool>,
     ) -> Result<(Vec<Ranked>, usize)> {
         let (index, stages) = (&self.index, options.stages());
-        let theme = options
-            .theme
-            .as_ref()
-            .map(|name| {
-                index
-                    .clouds()
-                    .find(name)
-                    .ok_or_else(|| Error::UnknownTheme(name.clone()))
-            })
-            .transpose()?;
+        let theme = self.theme(options)?;
         let accept = |doc| {
             filter.is_none_or(|filter| filter(doc))
                 && theme.is_none_or(|theme| themed::belongs(index, doc, theme))
@@ -243,6 +257,20 @@ impl Searcher {
             })
         };
         page.map(hit).collect()
+    }
+
+    pub(super) fn theme(&self, options: &Options) -> Result<Option<usize>> {
+        let find = |name: &String| {
+            self.index
+                .clouds()
+                .find(name)
+                .ok_or_else(|| Error::UnknownTheme(name.clone()))
+        };
+        options.theme.as_ref().map(find).transpose()
+    }
+
+    pub(super) fn annotator(&mut self) -> &mut Annotator {
+        &mut self.annotator
     }
 
     fn weights(&self, options: &Options) -> Signals {

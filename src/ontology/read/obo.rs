@@ -70,6 +70,8 @@ impl Reader<'_> {
             "Instance" => self.report.count("individuals", 1),
             _ => return self.report.ignore(&format!("[{kind}]"), 1),
         }
+        let synonyms = lines.iter().filter(|line| line.tag.ends_with("synonym"));
+        self.report.count("synonyms", synonyms.count());
         if value("is_obsolete") == Some("true") {
             return self.report.count("obsolete terms left out", 1);
         }
@@ -131,7 +133,7 @@ impl Reader<'_> {
                 .report
                 .problem(line.number, "a synonym is written in double quotes");
         };
-        self.report.count("synonyms", 1);
+
         // Version 1.0 has the scope in the tag, as in `exact_synonym`.
         let scope = line
             .tag

@@ -185,9 +185,19 @@ impl Graph {
         for index in 0..self.links.len() {
             let (subject, role, object) = self.links[index];
             let kinds = match role {
-                Role::Type if self.resources[object].is(Kind::Other) => continue,
-                Role::Type => [Kind::Individual, Kind::Implied],
-                Role::SubClass | Role::Broader | Role::Narrower => [Kind::Implied; 2],
+                Role::Type
+                    if [subject, object]
+                        .iter()
+                        .any(|&node| self.resources[node].is(Kind::Other)) =>
+                {
+                    continue;
+                }
+                Role::Type if self.resources[object].is(Kind::Class) => {
+                    [Kind::Individual, Kind::Implied]
+                }
+                // A second type of a SKOS concept sorts the thesaurus's records, not their subjects.
+                Role::Type if self.resources[subject].is(Kind::Concept) => continue,
+                Role::Type | Role::SubClass | Role::Broader | Role::Narrower => [Kind::Implied; 2],
                 Role::SubProperty => [Kind::Other; 2],
                 Role::Label(_) => {
                     let form = forms.get(&object).cloned();
@@ -230,7 +240,7 @@ impl Graph {
         let links = self
             .links
             .iter()
-            .filter(|link| is_named(link.0) && is_named(link.2));
+            .filter(|link| link.1 != Role::SubClass || is_named(link.0) && is_named(link.2));
         let counted = links.filter_map(|&(subject, role, object)| match role {
             Role::Broader => Some(("broader links", subject, object)),
             Role::Narrower => Some(("broader links", object, subject)),

@@ -240,15 +240,13 @@ fn state(
         })?),
         Verb::Means => combination(other)?,
     };
-    let (field, name) = term.split_once(':').map_or((None, term), |(field, name)| {
-        (Some(field.trim().to_owned()), name)
-    });
+    let (field, name) = term
+        .split_once(':')
+        .map_or((None, term), |(field, name)| (Some(field), name));
     check_name(name)?;
-    draft.definitions.push(Definition {
-        name: name.trim().to_owned(),
-        field,
-        meaning,
-    });
+    draft
+        .definitions
+        .push(Definition::new(name, field, meaning));
     Ok(())
 }
 
