@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use hashbrown::{HashMap, HashSet};
+
 use super::{Kind, Query, StandIn};
 use crate::index::{self, Index, Term};
 use crate::lexicon::{Lexicon, StemKey};
@@ -43,23 +45,20 @@ fn is_plain(normal: &str) -> bool {
     normal.len() <= MAX_LETTERS && normal.bytes().all(|byte| byte.is_ascii_lowercase())
 }
 
-/// *data base* finds *database*.
+/// *data base* finds *database*, and *log in* finds *login*.
 fn join_neighbours(query: &mut Query, index: &Index) -> index::Result<()> {
-    let mut seen = hashbrown::HashSet::new();
-    for pair in query.sequence.windows(2).filter(|pair| seen.insert(*pair)) {
-        let [first, second] = [pair[0], pair[1]].map(|term| &query.terms[term]);
-        if first.script != Script::Latin {
-            continue;
-        }
-        let joined = text::stem(&format!("{}{}", first.normal, second.normal));
+    let terms: HashMap<_, _> = query.terms.iter().enumerate().map(|(number, term)| (term.stem.clone(), number)).collect();
+    let mut seen = HashSet::new();
+    for pair in query.stems.windows(2).filter(|pair| seen.insert(*pair)) {
+        let (Some(&first), second) = (terms.get(&pair[0]), terms.get(&pair[1]).copied()) else { continue };
+        let beginning = &query.terms[first].normal;
+        // A stop word is no term, and is its own stem or near enough.
+        let joined = format!("{beginning}{}", second.map_or(&pair[1], |second| &query.terms[second].normal));
+        let stem = text::stem(&joined);
         // The stemmer may take the whole second word for an ending.
-        if joined.len() > first.normal.len() && index.doc_freq(Term::Stem(&joined))? > 0 {
-            for &term in pair {
-                query.terms[term].stand_ins.push(StandIn::of_stems(
-                    Kind::Compound,
-                    1.0,
-                    vec![joined.clone()],
-                ));
+        if query.terms[first].script == Script::Latin && stem.len() > beginning.len() && index.doc_freq(Term::Stem(&stem))? > 0 {
+            for term in [first].into_iter().chain(second) {
+                query.terms[term].stand_ins.push(StandIn::of_stems(Kind::Compound, 1.0, vec![stem.clone()]));
             }
         }
     }

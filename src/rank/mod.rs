@@ -60,3 +60,6 @@ pub enum Error {
 
 /// The result of a search.
 pub type Result<T> = std::result::Result<T, Error>;
+
+#[cfg(test)]
+mod tests;

@@ -110,14 +110,6 @@ fn measure(
                 aligner.align(&words, index.model());
         }
     }
-    // A concept with many below it makes every cosine small.
-    let best_cosine = all
-        .iter()
-        .map(|signals| signals[Signal::Ontology])
-        .fold(1e-9, f32::max);
-    all.iter_mut()
-        .for_each(|signals| signals[Signal::Ontology] /= best_cosine);
-
     compare_wholes(index, query, &records, &mut all, weights);
     Ok(all)
 }

@@ -65,8 +65,9 @@ signals! {
     CollectionNeighbours: Some(Stage::Themes), 0.5, 0.5;
     /// Negative: the part of the words' score that comes from their use in another sense.
     OtherSense: Some(Stage::Senses), 0.2, 0.2;
-    /// The cosine of query and document over the concepts of the user's ontology.
-    Ontology: Some(Stage::Relations), 0.5, 0.5;
+    /// The cosine of query and document over the concepts of the user's ontology. The published
+    /// blend weighs it equally with the words.
+    Ontology: Some(Stage::Relations), 1.0, 1.0;
     /// The idf-weighted mean of how well each term is met.
     Coverage: Some(Stage::Qpm), 0.15, 0.05;
     /// QPM's necessity: how well the worst-met important term is met.
