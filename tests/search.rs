@@ -38,7 +38,7 @@ fn meaning_finds_what_keywords_miss_and_says_why() {
         ("sofa", "couch", "couch synonym"),
         ("dog", "poodle", "poodle narrower"),
         ("tumour", "neoplasms", "neoplasms synonym"),
-        ("heart attack", "infarction", "myocardial infarction"),
+        ("high blood pressure", "hypertension", "hypertension synonym"),
         ("car", "car-insurance", "Automobile synonym"),
         ("kidney", "neoplasms", "Renal derived"),
     ] {

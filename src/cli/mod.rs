@@ -3,6 +3,7 @@
 mod annotate;
 mod check;
 mod conditions;
+mod completions;
 mod delete;
 mod eval;
 mod experiment;
@@ -54,6 +55,7 @@ enum Command {
     Check(check::Args),
     Rebuild(rebuild::Args),
     Serve(serve::Args),
+    Completions(completions::Args),
 }
 
 /// How a command that did not fail ended.
@@ -86,6 +88,7 @@ pub fn main() -> ExitCode {
         Command::Annotate(args) => annotate::run(args),
         Command::Lookup(args) => lookup::run(args),
         Command::Ontology(args) => ontology::run(args),
+        Command::Completions(args) => completions::run(args),
         Command::Serve(args) => serve::run(args),
     };
     match outcome {

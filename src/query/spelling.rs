@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use hashbrown::{HashMap, HashSet};
 
-use super::{Kind, Query, StandIn};
+use super::{Kind, Query, StandIn, Target};
 use crate::index::{self, Index, Term};
 use crate::lexicon::{Lexicon, StemKey};
 use crate::text::{self, Script};
@@ -24,11 +24,11 @@ pub fn add_variants(query: &mut Query, index: &Index) -> index::Result<()> {
             continue;
         }
         if let Some(halves) = split(&term.normal, index)? {
-            term.stand_ins
-                .push(StandIn::of_stems(Kind::Compound, 1.0, halves));
+            term.stand_ins.push(StandIn::of_stems(Kind::Compound, 1.0, halves));
         }
-        let is_known = term.unit.is_some() || term.key.is_known() || !term.stand_ins.is_empty();
-        if !is_known && attempts < MAX_CORRECTIONS && index.doc_freq(Term::Stem(&term.stem))? == 0 {
+        // The glosses have slips of their own, so a stem that only one or two use proves nothing.
+        let is_known = term.unit.is_some() || term.is_stop_word || term.key.rarity() < 0.97;
+        if !is_known && attempts < MAX_CORRECTIONS && !is_found(term, index)? {
             attempts += 1;
             term.correction = correct(&term.normal, index)?;
             term.stand_ins.extend(
@@ -39,6 +39,16 @@ pub fn add_variants(query: &mut Query, index: &Index) -> index::Result<()> {
         }
     }
     Ok(())
+}
+
+/// Whether any document holds the word, whole or as a compound.
+fn is_found(term: &super::Term, index: &Index) -> index::Result<bool> {
+    for (target, _) in term.stand_ins.iter().flat_map(|stand_in| &stand_in.members) {
+        if matches!(target, Target::Stems(stems) if index.phrase_holders(stems)?.len() > 0) {
+            return Ok(true);
+        }
+    }
+    Ok(index.doc_freq(Term::Stem(&term.stem))? > 0)
 }
 
 fn is_plain(normal: &str) -> bool {
