@@ -7,7 +7,14 @@ use serde_json::{Value, json};
 
 fn sample(flags: &[&str]) -> Sandbox {
     let sandbox = Sandbox::new();
-    sandbox.ok(&[&["index", repository("corpora/sample/corpus.jsonl").to_str().unwrap()], flags].concat());
+    sandbox.ok(&[
+        &[
+            "index",
+            repository("corpora/sample/corpus.jsonl").to_str().unwrap(),
+        ],
+        flags,
+    ]
+    .concat());
     sandbox
 }
 
@@ -21,14 +28,31 @@ fn with_synonyms(titles: &[&str], synonyms: &str) -> Sandbox {
 
 fn hit(sandbox: &Sandbox, query: &str, id: &str) -> Value {
     let results = sandbox.json(&["search", query]);
-    let found = results["hits"].as_array().unwrap().iter().find(|hit| hit["id"] == id);
-    found.unwrap_or_else(|| panic!("{query} does not find {id}: {results}")).clone()
+    let found = results["hits"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .find(|hit| hit["id"] == id);
+    found
+        .unwrap_or_else(|| panic!("{query} does not find {id}: {results}"))
+        .clone()
 }
 
 /// How a document matches, as `text relation`.
 fn reasons(sandbox: &Sandbox, query: &str, id: &str) -> Vec<String> {
-    let reason = |found: &Value| format!("{} {}", found["text"].as_str().unwrap(), found["relation"].as_str().unwrap());
-    hit(sandbox, query, id)["matches"].as_array().unwrap().iter().map(reason).collect()
+    let reason = |found: &Value| {
+        format!(
+            "{} {}",
+            found["text"].as_str().unwrap(),
+            found["relation"].as_str().unwrap()
+        )
+    };
+    hit(sandbox, query, id)["matches"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(reason)
+        .collect()
 }
 
 #[test]
@@ -38,40 +62,84 @@ fn meaning_finds_what_keywords_miss_and_says_why() {
         ("sofa", "couch", "couch synonym"),
         ("dog", "poodle", "poodle narrower"),
         ("tumour", "neoplasms", "neoplasms synonym"),
-        ("high blood pressure", "hypertension", "hypertension synonym"),
+        (
+            "high blood pressure",
+            "hypertension",
+            "hypertension synonym",
+        ),
         ("car", "car-insurance", "Automobile synonym"),
         ("kidney", "neoplasms", "Renal derived"),
     ] {
-        assert!(reasons(&sandbox, query, id).iter().any(|found| found.starts_with(reason)), "{query}");
-        assert!(!sandbox.search(&[query, "--mode", "keyword"]).contains(&id.into()), "{query}");
+        assert!(
+            reasons(&sandbox, query, id)
+                .iter()
+                .any(|found| found.starts_with(reason)),
+            "{query}"
+        );
+        assert!(
+            !sandbox
+                .search(&[query, "--mode", "keyword"])
+                .contains(&id.into()),
+            "{query}"
+        );
     }
     assert_eq!(sandbox.search(&["sofa"])[..2], ["sofa-bed", "couch"]);
     assert_eq!(sandbox.search(&["வங்கி"])[0], "ta-bank");
     let synonym = hit(&sandbox, "tumour", "neoplasms");
-    assert_eq!([&synonym["necessity"], &synonym["possibility"]].map(|degree| degree.as_f64()), [Some(1.0); 2]);
-    assert!(sandbox.ok(&["search", "dog"]).contains("why: poodle is a kind of dog"));
+    assert_eq!(
+        [&synonym["necessity"], &synonym["possibility"]].map(|degree| degree.as_f64()),
+        [Some(1.0); 2]
+    );
+    assert!(
+        sandbox
+            .ok(&["search", "dog"])
+            .contains("why: poodle is a kind of dog")
+    );
 }
 
 #[test]
 fn another_sense_ranks_lower_and_is_still_found() {
-    let sandbox = Sandbox::with_titles(&["Erosion of the river banks", "The bank raised its lending rate"]);
+    let sandbox = Sandbox::with_titles(&[
+        "Erosion of the river banks",
+        "The bank raised its lending rate",
+    ]);
     assert_eq!(sandbox.search(&["river bank"]), ["A", "B"]);
     assert_eq!(sandbox.search(&["bank#1"]), ["A", "B"]);
     assert_eq!(sandbox.search(&["bank#2"]), ["B", "A"]);
     let results = sandbox.json(&["search", "bank"]);
     let senses = results["words"][0]["senses"].as_array().unwrap();
-    let count = |name: &str| &senses.iter().find(|sense| sense["name"] == name).unwrap()["documents"];
+    let count =
+        |name: &str| &senses.iter().find(|sense| sense["name"] == name).unwrap()["documents"];
     assert_eq!([count("bank#1"), count("bank#2")], [1, 1]);
     assert!(sandbox.ok(&["search", "bank"]).contains("bank#2"));
 }
 
 #[test]
 fn punctuation_is_text() {
-    let sandbox = Sandbox::with_titles(&["Dune: Part Two", "Gulliver's Travels", "C++ primer", "C primer", "C# primer"]);
-    for query in ["Dune: Part Two", "Dune - Part Two", "Dune (Part", "12\" Dune", "Dune AND"] {
+    let sandbox = Sandbox::with_titles(&[
+        "Dune: Part Two",
+        "Gulliver's Travels",
+        "C++ primer",
+        "C primer",
+        "C# primer",
+    ]);
+    for query in [
+        "Dune: Part Two",
+        "Dune - Part Two",
+        "Dune (Part",
+        "12\" Dune",
+        "Dune AND",
+    ] {
         assert_eq!(sandbox.search(&[query])[0], "A", "{query}");
     }
-    for (query, id) in [("Gulliver's", "B"), ("Gulliver’s", "B"), ("gulliver", "B"), ("C++", "C"), ("C", "D"), ("c#", "E")] {
+    for (query, id) in [
+        ("Gulliver's", "B"),
+        ("Gulliver’s", "B"),
+        ("gulliver", "B"),
+        ("C++", "C"),
+        ("C", "D"),
+        ("c#", "E"),
+    ] {
         assert_eq!(sandbox.search(&[query])[0], id, "{query}");
     }
     for query in ["+ / #", "", " ", "\"", "*", "-"] {
@@ -88,22 +156,47 @@ fn unrelated_and_opposite_words_find_nothing() {
 
 #[test]
 fn operators_require_exclude_and_emphasise() {
-    let sandbox = Sandbox::with_titles(&["green copper roof", "copper green roof", "green lamp", "copper lamp"]);
+    let sandbox = Sandbox::with_titles(&[
+        "green copper roof",
+        "copper green roof",
+        "green lamp",
+        "copper lamp",
+    ]);
     assert_eq!(sandbox.search(&["\"green copper\""]), ["A"]);
     assert_eq!(sandbox.search(&["green -roof"]), ["C"]);
     assert_eq!(sandbox.search(&["-roof green"]), ["C"]);
+    sandbox.exits(2, &["search", "--limt", "3", "green"]);
+    assert!(
+        sandbox
+            .ok(&["search", "--", "--lamp"])
+            .contains("green lamp")
+    );
     assert_eq!(sandbox.search(&["roof -\"green copper\""]), ["B"]);
     assert_eq!(sandbox.search(&["*green* copper lamp"])[0], "C");
     assert_eq!(sandbox.search(&["green *copper* lamp"])[0], "D");
     sandbox.write("topics.tsv", "1\tgreen -roof\n");
-    assert!(sandbox.ok(&["run", "topics.tsv"]).contains(" A "), "topics have no operators");
+    assert!(
+        sandbox.ok(&["run", "topics.tsv"]).contains(" A "),
+        "topics have no operators"
+    );
 }
 
 #[test]
 fn stop_words_count_when_there_is_little_else() {
-    let titles = ["The Who", "Who is the owner", "To be or not to be", "Not to be missed or lost", "Vitamin A", "A vitamin pill"];
+    let titles = [
+        "The Who",
+        "Who is the owner",
+        "To be or not to be",
+        "Not to be missed or lost",
+        "Vitamin A",
+        "A vitamin pill",
+    ];
     let sandbox = Sandbox::with_titles(&titles);
-    for (query, id) in [("The Who", "A"), ("to be or not to be", "C"), ("vitamin a", "E")] {
+    for (query, id) in [
+        ("The Who", "A"),
+        ("to be or not to be", "C"),
+        ("vitamin a", "E"),
+    ] {
         assert_eq!(sandbox.search(&[query])[0], id, "{query}");
     }
     assert_eq!(sandbox.search(&["who is the pill for"]), ["F"]);
@@ -111,8 +204,19 @@ fn stop_words_count_when_there_is_little_else() {
 
 #[test]
 fn the_typed_word_beats_its_synonym() {
-    let titles = ["red sofa", "red couch", "blue sofa", "big sofa", "old sofa", "soft sofa", "wide sofa"];
-    for sandbox in [Sandbox::with_titles(&titles), with_synonyms(&titles, "sofa, couch\n")] {
+    let titles = [
+        "red sofa",
+        "red couch",
+        "blue sofa",
+        "big sofa",
+        "old sofa",
+        "soft sofa",
+        "wide sofa",
+    ];
+    for sandbox in [
+        Sandbox::with_titles(&titles),
+        with_synonyms(&titles, "sofa, couch\n"),
+    ] {
         assert_eq!(sandbox.search(&["sofa"]).last().unwrap(), "B");
         assert_eq!(sandbox.search(&["couch"])[0], "B");
     }
@@ -120,32 +224,63 @@ fn the_typed_word_beats_its_synonym() {
 
 #[test]
 fn phrases_of_a_vocabulary_match_whole_and_in_order() {
-    let titles = ["a venetian blind", "a blind Venetian", "the bird of prey dives", "COPD", "chronic obstructive pulmonary disease"];
-    let sandbox = with_synonyms(&titles, "jalousie, venetian blind\nraptor, bird of prey\nCOPD, chronic obstructive pulmonary disease\n");
+    let titles = [
+        "a venetian blind",
+        "a blind Venetian",
+        "the bird of prey dives",
+        "COPD",
+        "chronic obstructive pulmonary disease",
+    ];
+    let sandbox = with_synonyms(
+        &titles,
+        "jalousie, venetian blind\nraptor, bird of prey\nCOPD, chronic obstructive pulmonary disease\n",
+    );
     assert_eq!(sandbox.search(&["jalousie"]), ["A"]);
     assert_eq!(reasons(&sandbox, "raptor", "C"), ["bird of prey synonym"]);
     assert_eq!(sandbox.search(&["COPD"]), ["D", "E"]);
-    assert_eq!(sandbox.search(&["chronic obstructive pulmonary disease"]), ["E", "D"]);
+    assert_eq!(
+        sandbox.search(&["chronic obstructive pulmonary disease"]),
+        ["E", "D"]
+    );
 }
 
 #[test]
 fn expansion_stays_under_its_cap() {
     let sandbox = Sandbox::with_titles(&["a line"]);
-    let expansion = |query: &str| sandbox.json(&["search", query, "--explain"])["understood"]["expansion"].as_u64().unwrap() as usize;
+    let expansion = |query: &str| {
+        sandbox.json(&["search", query, "--explain"])["understood"]["expansion"]
+            .as_u64()
+            .unwrap() as usize
+    };
     let words = "set run break take make cut play line head point ";
     assert!(expansion(&words.repeat(5)) <= 5 * expansion(words));
     for query in [&words.repeat(500), "entity", "person"] {
         assert!((1..=porul::query::MAX_EXPANSION).contains(&expansion(query)));
     }
-    assert!(sandbox.fails(&["search", &words.repeat(2000)]).contains("the limit is 65536"));
+    assert!(
+        sandbox
+            .fails(&["search", &words.repeat(2000)])
+            .contains("the limit is 65536")
+    );
 }
 
 #[test]
 fn long_words_accents_and_other_scripts_are_found() {
     let long = format!("before {} after", "x".repeat(70_000));
-    let titles = ["pneumonoultramicroscopicsilicovolcanoconiosis", &long, "caf\u{e9}", "cafe\u{301}", "Москва 東京"];
+    let titles = [
+        "pneumonoultramicroscopicsilicovolcanoconiosis",
+        &long,
+        "caf\u{e9}",
+        "cafe\u{301}",
+        "Москва 東京",
+    ];
     let sandbox = Sandbox::with_titles(&titles);
-    for (query, id) in [(titles[0], "A"), ("after", "B"), ("москва", "E"), ("東京", "E")] {
+    for (query, id) in [
+        (titles[0], "A"),
+        ("after", "B"),
+        ("москва", "E"),
+        ("東京", "E"),
+    ] {
         assert_eq!(sandbox.search(&[query])[0], id, "{query}");
     }
     for query in ["caf\u{e9}", "cafe\u{301}", "CAFE"] {
@@ -157,35 +292,84 @@ fn long_words_accents_and_other_scripts_are_found() {
 fn matches_have_byte_offsets_even_far_into_a_text() {
     let sandbox = Sandbox::new();
     let far = format!("{}the poodle slept", "nothing here. ".repeat(10_000));
-    sandbox.write("in.jsonl", format!("{}\n{}\n", json!({"id": "A", "text": "½ café தமிழ் tea"}), json!({"id": "B", "text": far})));
+    sandbox.write(
+        "in.jsonl",
+        format!(
+            "{}\n{}\n",
+            json!({"id": "A", "text": "½ café தமிழ் tea"}),
+            json!({"id": "B", "text": far})
+        ),
+    );
     sandbox.ok(&["index", "in.jsonl"]);
-    for (query, id, span) in [("cafe", "A", [3, 8]), ("தமிழ்", "A", [9, 24]), ("tea", "A", [25, 28]), ("dog", "B", [140_004, 140_010])] {
+    for (query, id, span) in [
+        ("cafe", "A", [3, 8]),
+        ("தமிழ்", "A", [9, 24]),
+        ("tea", "A", [25, 28]),
+        ("dog", "B", [140_004, 140_010]),
+    ] {
         let found = &hit(&sandbox, query, id)["highlights"][0];
         assert_eq!([&found["start"], &found["end"]], span, "{query}");
     }
-    assert!(sandbox.ok(&["search", "dog"]).contains("here. the poodle slept"));
+    assert!(
+        sandbox
+            .ok(&["search", "dog"])
+            .contains("here. the poodle slept")
+    );
 }
 
 #[test]
 fn compounds_and_slips_are_forgiven() {
-    let titles = ["data base design", "website layout", "information theory", "strikethrough text", "form letters"];
+    let titles = [
+        "data base design",
+        "website layout",
+        "information theory",
+        "strikethrough text",
+        "form letters",
+    ];
     let sandbox = Sandbox::with_titles(&titles);
-    for (query, id) in [("database", "A"), ("web site", "B"), ("strike through", "D")] {
+    for (query, id) in [
+        ("database", "A"),
+        ("web site", "B"),
+        ("strike through", "D"),
+    ] {
         assert_eq!(sandbox.search(&[query])[0], id, "{query}");
     }
-    for (typed, searched) in [("informaton", "information"), ("thoery", "theory"), ("strykethrugh", "strikethrough")] {
+    for (typed, searched) in [
+        ("informaton", "information"),
+        ("thoery", "theory"),
+        ("strykethrugh", "strikethrough"),
+    ] {
         let results = sandbox.json(&["search", typed]);
-        assert_eq!(results["corrections"], json!([{"typed": typed, "searched": searched}]));
+        assert_eq!(
+            results["corrections"],
+            json!([{"typed": typed, "searched": searched}])
+        );
         assert_eq!(results["hits"][0]["matches"][0]["relation"], "spelling");
     }
-    assert_eq!(sandbox.json(&["search", "farm"])["corrections"], json!([]), "a word of the lexicon is no slip");
+    assert_eq!(
+        sandbox.json(&["search", "farm"])["corrections"],
+        json!([]),
+        "a word of the lexicon is no slip"
+    );
 }
 
 #[test]
 fn titles_and_adjacent_words_count() {
     let sandbox = Sandbox::new();
-    let documents = [("A", "zinc notes", "copper prices fell"), ("B", "copper notes", "zinc prices fell"), ("C", "notes", "tin lead rose, iron"), ("D", "notes", "lead iron rose, tin")];
-    sandbox.write("in.jsonl", documents.map(|(id, title, text)| format!("{}\n", json!({"id": id, "title": title, "text": text}))).concat());
+    let documents = [
+        ("A", "zinc notes", "copper prices fell"),
+        ("B", "copper notes", "zinc prices fell"),
+        ("C", "notes", "tin lead rose, iron"),
+        ("D", "notes", "lead iron rose, tin"),
+    ];
+    sandbox.write(
+        "in.jsonl",
+        documents
+            .map(|(id, title, text)| {
+                format!("{}\n", json!({"id": id, "title": title, "text": text}))
+            })
+            .concat(),
+    );
     sandbox.ok(&["index", "in.jsonl"]);
     assert_eq!(sandbox.search(&["zinc"])[0], "A");
     assert_eq!(sandbox.search(&["tin lead"])[0], "C");
@@ -195,47 +379,97 @@ fn titles_and_adjacent_words_count() {
 fn shares_add_up_and_stages_switch_off() {
     let sandbox = sample(&[]);
     let signals = |flags: &[&str]| {
-        let results = sandbox.json(&[&["search", "dog on the river bank", "--explain"], flags].concat());
+        let results =
+            sandbox.json(&[&["search", "dog on the river bank", "--explain"], flags].concat());
         let mut signals = Vec::new();
         for hit in results["hits"].as_array().unwrap() {
             let shares = hit["explanation"].as_array().unwrap();
-            let sum: f64 = shares.iter().map(|share| share["share"].as_f64().unwrap()).sum();
+            let sum: f64 = shares
+                .iter()
+                .map(|share| share["share"].as_f64().unwrap())
+                .sum();
             assert!((sum - hit["score"].as_f64().unwrap()).abs() < 1e-5);
-            signals.extend(shares.iter().map(|share| share["signal"].as_str().unwrap().to_owned()));
+            signals.extend(
+                shares
+                    .iter()
+                    .map(|share| share["signal"].as_str().unwrap().to_owned()),
+            );
         }
         signals
     };
     let all = signals(&[]);
-    for (stage, signal) in [("senses", "other_sense"), ("relations", "narrower"), ("glosses", "query_aligned"), ("qpm", "necessity")] {
-        assert!(all.contains(&signal.into()) && !signals(&["--without", stage]).contains(&signal.into()), "{stage}");
+    for (stage, signal) in [
+        ("senses", "other_sense"),
+        ("relations", "narrower"),
+        ("glosses", "query_aligned"),
+        ("qpm", "necessity"),
+    ] {
+        assert!(
+            all.contains(&signal.into())
+                && !signals(&["--without", stage]).contains(&signal.into()),
+            "{stage}"
+        );
     }
-    assert!(signals(&["--mode", "keyword"]).iter().all(|signal| signal == "words"));
+    assert!(
+        signals(&["--mode", "keyword"])
+            .iter()
+            .all(|signal| signal == "words")
+    );
 
     sandbox.write("weights.json", r#"{"narrower": 0, "b": 0.3}"#);
     assert!(!signals(&["--weights", "weights.json"]).contains(&"narrower".into()));
-    for (weights, message) in [(r#"{"narower": 0}"#, "no weight is called"), (r#"{"b": 2}"#, "from 0 to 1"), ("k1 = 2", "line 1")] {
+    for (weights, message) in [
+        (r#"{"narower": 0}"#, "no weight is called"),
+        (r#"{"b": 2}"#, "from 0 to 1"),
+        ("k1 = 2", "line 1"),
+    ] {
         sandbox.write("weights.json", weights);
-        assert!(sandbox.fails(&["search", "dog", "--weights", "weights.json"]).contains(message));
+        assert!(
+            sandbox
+                .fails(&["search", "dog", "--weights", "weights.json"])
+                .contains(message)
+        );
     }
 }
 
 #[test]
 fn own_clouds_rerank_and_restrict() {
-    let sandbox = sample(&["--themes", repository("corpora/sample/themes.csv").to_str().unwrap()]);
+    let sandbox = sample(&[
+        "--themes",
+        repository("corpora/sample/themes.csv").to_str().unwrap(),
+    ]);
     let mut rivers = sandbox.search(&["bank", "--theme", "Rivers"]);
     rivers.sort();
     assert_eq!(rivers, ["otter", "river-banks"]);
-    assert!(sandbox.ok(&["search", "bank loan", "--explain"]).contains("fuzzy_rate"));
-    assert!(sandbox.fails(&["search", "bank", "--theme", "sport"]).contains("porul themes"));
+    assert!(
+        sandbox
+            .ok(&["search", "bank loan", "--explain"])
+            .contains("fuzzy_rate")
+    );
+    assert!(
+        sandbox
+            .fails(&["search", "bank", "--theme", "sport"])
+            .contains("porul themes")
+    );
     sandbox.write("bad.csv", "theme,term,weight\nsport,goal,7\n");
-    assert!(sandbox.fails(&["index", "bad.csv", "--themes", "bad.csv"]).contains("bad.csv:2"));
+    assert!(
+        sandbox
+            .fails(&["index", "bad.csv", "--themes", "bad.csv"])
+            .contains("bad.csv:2")
+    );
 }
 
 #[test]
 fn clouds_are_learned_once_there_is_enough_and_read_back() {
-    let subjects = ["wing flutter airfoil thrust rudder", "loan interest credit deposit debtor", "kidney artery surgeon biopsy lesion"];
+    let subjects = [
+        "wing flutter airfoil thrust rudder",
+        "loan interest credit deposit debtor",
+        "kidney artery surgeon biopsy lesion",
+    ];
     let mut random = fastrand::Rng::with_seed(1);
-    let mut title = |number: usize| json!({"id": number, "title": random.choose_multiple(subjects[number % 3].split(' '), 3).join(" ")}).to_string() + "\n";
+    let mut title = |number: usize| {
+        json!({"id": number, "title": random.choose_multiple(subjects[number % 3].split(' '), 3).join(" ")}).to_string() + "\n"
+    };
     let sandbox = Sandbox::new();
     sandbox.write("few.jsonl", (0..30).map(&mut title).collect::<String>());
     sandbox.write("more.jsonl", (30..300).map(&mut title).collect::<String>());
@@ -246,8 +480,18 @@ fn clouds_are_learned_once_there_is_enough_and_read_back() {
     let learned = sandbox.json(&["themes"]);
     assert!(learned["themes"].as_array().unwrap().len() >= 3);
     for theme in learned["themes"].as_array().unwrap() {
-        let strong: Vec<_> = theme["terms"].as_array().unwrap().iter().filter(|term| term["weight"].as_f64() > Some(0.3)).collect();
-        assert!(subjects.iter().any(|subject| strong.iter().all(|term| subject.contains(term["term"].as_str().unwrap()))), "{theme}");
+        let strong: Vec<_> = theme["terms"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .filter(|term| term["weight"].as_f64() > Some(0.3))
+            .collect();
+        assert!(
+            subjects.iter().any(|subject| strong
+                .iter()
+                .all(|term| subject.contains(term["term"].as_str().unwrap()))),
+            "{theme}"
+        );
     }
     sandbox.write("themes.csv", sandbox.ok(&["themes", "--csv"]));
     sandbox.ok(&["index", "few.jsonl", "--themes", "themes.csv"]);
@@ -257,22 +501,45 @@ fn clouds_are_learned_once_there_is_enough_and_read_back() {
 #[test]
 fn documents_cannot_steer_the_terminal() {
     let sandbox = Sandbox::with_titles(&["owl \u{1b}[2J\u{7}\u{202e}gone"]);
-    let output = sandbox.command(&["search", "owl"]).env("CLICOLOR_FORCE", "1").output().unwrap();
+    let output = sandbox
+        .command(&["search", "owl"])
+        .env("CLICOLOR_FORCE", "1")
+        .output()
+        .unwrap();
     let output = String::from_utf8(output.stdout).unwrap();
-    assert!(output.contains("gone") && !output.contains("\u{1b}[2J") && !output.contains(['\u{7}', '\u{202e}']));
+    assert!(
+        output.contains("gone")
+            && !output.contains("\u{1b}[2J")
+            && !output.contains(['\u{7}', '\u{202e}'])
+    );
 }
 
 #[test]
 #[ignore = "needs PORUL_TEST_DATA"]
 fn a_pasted_title_comes_first() {
     for collection in ["cranfield", "nfcorpus"] {
-        let (sandbox, corpus) = (Sandbox::new(), test_data(&format!("english/{collection}/corpus.jsonl")));
+        let (sandbox, corpus) = (
+            Sandbox::new(),
+            test_data(&format!("english/{collection}/corpus.jsonl")),
+        );
         sandbox.ok(&["index", corpus.to_str().unwrap()]);
         let index = porul::index::Index::open(sandbox.path("index")).unwrap();
-        let titles: Vec<_> = index.docs().map(|doc| index.document(doc).unwrap().title).filter(|title| !title.is_empty()).collect();
-        let options = porul::rank::Options { limit: 1, ..Default::default() };
+        let titles: Vec<_> = index
+            .docs()
+            .map(|doc| index.document(doc).unwrap().title)
+            .filter(|title| !title.is_empty())
+            .collect();
+        let options = porul::rank::Options {
+            limit: 1,
+            ..Default::default()
+        };
         let comes_first = porul::rank::Searcher::for_each(&index, &titles, |searcher, title| {
-            searcher.search(title, &options).unwrap().hits.first().is_some_and(|hit| hit.title.to_lowercase() == title.to_lowercase())
+            searcher
+                .search(title, &options)
+                .unwrap()
+                .hits
+                .first()
+                .is_some_and(|hit| hit.title.to_lowercase() == title.to_lowercase())
         });
         let share = comes_first.iter().filter(|first| **first).count() as f64 / titles.len() as f64;
         println!("{collection}: {share:.4}");

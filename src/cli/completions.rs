@@ -8,7 +8,9 @@ use super::{Cli, Outcome};
 
 /// Prints a shell's completion script
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  porul completions bash > ~/.local/share/bash-completion/completions/porul")]
+#[command(
+    after_help = "Example:\n  porul completions bash > ~/.local/share/bash-completion/completions/porul"
+)]
 pub struct Args {
     /// The shell
     shell: clap_complete::Shell,

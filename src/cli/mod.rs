@@ -2,8 +2,8 @@
 
 mod annotate;
 mod check;
-mod conditions;
 mod completions;
+mod conditions;
 mod delete;
 mod eval;
 mod experiment;

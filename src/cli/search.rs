@@ -4,11 +4,11 @@ use std::io::{self, Write};
 
 use porul::rank::{Options, QueryWord, Results, Searcher, Understood};
 
-use super::Outcome;
 use super::conditions::{self, ConditionArgs};
 use super::flags::{IndexArg, RankArgs};
 use super::hits::{self, shortened};
 use super::style::{self, FAINT, STRONG, count, plain};
+use super::{Outcome, Usage};
 
 const SENSES_SHOWN: usize = 5;
 
@@ -25,8 +25,11 @@ Examples:
   porul search --where 'ingredients: tomato, mascarpone, -walnut' --relax")]
 pub struct Args {
     /// What to look for; optional with --where
-    #[arg(required_unless_present = "where")]
-    query: Vec<String>,
+    #[arg(required_unless_present = "where", allow_hyphen_values = true)]
+    query: Option<String>,
+    /// The rest of a query that was typed without quotation marks
+    #[arg(hide = true)]
+    more: Vec<String>,
     /// The most hits to show
     #[arg(long, short = 'n', value_name = "N", default_value_t = 10)]
     limit: usize,
@@ -51,6 +54,27 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<Outcome> {
+    let query = args
+        .query
+        .iter()
+        .chain(&args.more)
+        .cloned()
+        .collect::<Vec<_>>()
+        .join(" ");
+    // A query may begin with a hyphen, so clap takes a misspelt first flag for one.
+    let is_flag = |first: &&String| first.starts_with("--") && !first.contains(' ');
+    if let Some(flag) = args
+        .query
+        .as_ref()
+        .filter(is_flag)
+        .filter(|_| !std::env::args_os().any(|arg| arg == "--"))
+    {
+        return Err(Usage(format!(
+            "there is no flag {}; see --help, or put -- before a query",
+            plain(flag)
+        ))
+        .into());
+    }
     let Args {
         limit,
         offset,
@@ -67,7 +91,7 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
     };
     let options = args.conditions.apply(options);
     let results = Searcher::new(&args.index.open()?)
-        .search(&args.query.join(" "), &options)
+        .search(&query, &options)
         .map_err(conditions::as_usage)?;
     results
         .notes

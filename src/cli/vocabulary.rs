@@ -29,7 +29,11 @@ impl VocabularyArgs {
     pub fn open(&self) -> anyhow::Result<(Ontology, Translations, Outcome)> {
         if let Some(path) = &self.index {
             let index = Index::open(path)?;
-            return Ok((index.ontology().clone(), index.translations().clone(), Outcome::Done));
+            return Ok((
+                index.ontology().clone(),
+                index.translations().clone(),
+                Outcome::Done,
+            ));
         }
         let (mut ontology, mut translations) = (Ontology::wordnet(), Translations::embedded());
         let mut bad_rows = Vec::new();
@@ -44,7 +48,11 @@ impl VocabularyArgs {
             translations = Translations::open(table.into())?;
         }
         bad_rows.iter().for_each(|row| eprintln!("{}", plain(row)));
-        let outcome = if bad_rows.is_empty() { Outcome::Done } else { Outcome::Partial };
+        let outcome = if bad_rows.is_empty() {
+            Outcome::Done
+        } else {
+            Outcome::Partial
+        };
         Ok((ontology, translations, outcome))
     }
 }
@@ -57,5 +65,9 @@ fn with_files<T>(paths: &[PathBuf], compile: impl Fn(&[(&str, &[u8])]) -> T) -> 
         Ok((name, content))
     };
     let files = paths.iter().map(read).collect::<anyhow::Result<Vec<_>>>()?;
-    Ok(compile(&Vec::from_iter(files.iter().map(|(name, content)| (name.as_str(), &content[..])))))
+    Ok(compile(&Vec::from_iter(
+        files
+            .iter()
+            .map(|(name, content)| (name.as_str(), &content[..])),
+    )))
 }

@@ -200,9 +200,17 @@ impl StandIn {
 impl Query {
     /// The stems of its terms and of the added ones, each with its weight.
     pub(crate) fn weighted_keys(&self) -> Vec<(StemKey, f32)> {
-        let added = self.added.iter().flat_map(|addition| crate::text::stems(&addition.term));
-        let typed = self.terms.iter().map(|term| (term.searched_key(), term.weight));
-        typed.chain(added.map(|stem| (StemKey::of(&stem), ADDED_WEIGHT))).collect()
+        let added = self
+            .added
+            .iter()
+            .flat_map(|addition| crate::text::stems(&addition.term));
+        let typed = self
+            .terms
+            .iter()
+            .map(|term| (term.searched_key(), term.weight));
+        typed
+            .chain(added.map(|stem| (StemKey::of(&stem), ADDED_WEIGHT)))
+            .collect()
     }
 
     /// How many concepts and words stand in for terms; never more than [`MAX_EXPANSION`].

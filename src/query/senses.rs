@@ -5,7 +5,6 @@ use crate::annotate::UnitKind;
 use crate::index::{self, Index, Term};
 use crate::lexicon::Lexicon;
 use crate::ontology::ConceptId;
-use crate::themes::knob;
 
 /// Senses less probable than this are shown, but not searched for.
 pub const LEAST_PROBABILITY: f32 = 0.15;
@@ -31,7 +30,7 @@ pub fn settle(query: &mut Query, stages: Stages, index: &Index) -> index::Result
             } else {
                 index.doc_freq(Term::Concept(*concept))?
             };
-            *probability *= (used.min(holding) as f32 + 2.0).powf(knob!("USE", 0.5));
+            *probability *= (used.min(holding) as f32 + 2.0).sqrt();
         }
         let total: f32 = unit.senses.iter().map(|(_, probability)| probability).sum();
         unit.senses

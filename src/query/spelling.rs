@@ -24,7 +24,8 @@ pub fn add_variants(query: &mut Query, index: &Index) -> index::Result<()> {
             continue;
         }
         if let Some(halves) = split(&term.normal, index)? {
-            term.stand_ins.push(StandIn::of_stems(Kind::Compound, 1.0, halves));
+            term.stand_ins
+                .push(StandIn::of_stems(Kind::Compound, 1.0, halves));
         }
         // The glosses have slips of their own, so a stem that only one or two use proves nothing.
         let is_known = term.unit.is_some() || term.is_stop_word || term.key.rarity() < 0.97;
@@ -57,18 +58,35 @@ fn is_plain(normal: &str) -> bool {
 
 /// *data base* finds *database*, and *log in* finds *login*.
 fn join_neighbours(query: &mut Query, index: &Index) -> index::Result<()> {
-    let terms: HashMap<_, _> = query.terms.iter().enumerate().map(|(number, term)| (term.stem.clone(), number)).collect();
+    let terms: HashMap<_, _> = query
+        .terms
+        .iter()
+        .enumerate()
+        .map(|(number, term)| (term.stem.clone(), number))
+        .collect();
     let mut seen = HashSet::new();
     for pair in query.stems.windows(2).filter(|pair| seen.insert(*pair)) {
-        let (Some(&first), second) = (terms.get(&pair[0]), terms.get(&pair[1]).copied()) else { continue };
+        let (Some(&first), second) = (terms.get(&pair[0]), terms.get(&pair[1]).copied()) else {
+            continue;
+        };
         let beginning = &query.terms[first].normal;
         // A stop word is no term, and is its own stem or near enough.
-        let joined = format!("{beginning}{}", second.map_or(&pair[1], |second| &query.terms[second].normal));
+        let joined = format!(
+            "{beginning}{}",
+            second.map_or(&pair[1], |second| &query.terms[second].normal)
+        );
         let stem = text::stem(&joined);
         // The stemmer may take the whole second word for an ending.
-        if query.terms[first].script == Script::Latin && stem.len() > beginning.len() && index.doc_freq(Term::Stem(&stem))? > 0 {
+        if query.terms[first].script == Script::Latin
+            && stem.len() > beginning.len()
+            && index.doc_freq(Term::Stem(&stem))? > 0
+        {
             for term in [first].into_iter().chain(second) {
-                query.terms[term].stand_ins.push(StandIn::of_stems(Kind::Compound, 1.0, vec![stem.clone()]));
+                query.terms[term].stand_ins.push(StandIn::of_stems(
+                    Kind::Compound,
+                    1.0,
+                    vec![stem.clone()],
+                ));
             }
         }
     }

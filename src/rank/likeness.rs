@@ -69,7 +69,11 @@ impl<'a> Likeness<'a> {
         best: &[f32],
         signals: impl Iterator<Item = (&'s mut Signals, f32)>,
     ) {
-        let mut shares = self.index.clouds().shares().of_query(&query.weighted_keys());
+        let mut shares = self
+            .index
+            .clouds()
+            .shares()
+            .of_query(&query.weighted_keys());
         let (mut words, mut topic) = (vec![0.0; self.counts.len()], [0.0; TOPIC_DIMENSIONS]);
         for (profile, &weight) in self.profiles.iter().zip(best) {
             self.bags[profile.bag.clone()]

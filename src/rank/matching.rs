@@ -11,7 +11,6 @@ use crate::index::Record;
 use crate::lexicon::StemKey;
 use crate::query::{Kind, Query, Target};
 use crate::text;
-use crate::themes::knob;
 
 /// The most that a stand-in meets a term, for coverage and necessity. Hits report the true degrees.
 const STAND_IN_DEGREE: f32 = 0.7;
@@ -211,10 +210,19 @@ impl<'a> Matcher<'a> {
         let most = self
             .worths
             .iter()
+            .filter(|worth| worth.is_held)
             .map(|worth| worth.typed)
             .fold(f32::MIN_POSITIVE, f32::max);
         let (mut covered, mut total, mut necessity) = (0.0, f32::MIN_POSITIVE, 1f32);
-        for (found, &TermWorth { typed: worth, .. }) in self.counts.terms.iter().zip(self.worths) {
+        for (
+            found,
+            &TermWorth {
+                typed: worth,
+                is_held,
+                ..
+            },
+        ) in self.counts.terms.iter().zip(self.worths)
+        {
             let mut met = 0.0;
             if let Some((kind, gain)) = found.fill {
                 signals[Signal::of(kind)] += scale * gain;
@@ -232,7 +240,10 @@ impl<'a> Matcher<'a> {
                 }
             }
             (covered, total) = (covered + worth * met, total + worth);
-            necessity = necessity.min(f32::max(1.0 - worth / most, met));
+            // A word that no document holds would give them all a necessity of 0.
+            if is_held {
+                necessity = necessity.min(f32::max(1.0 - worth / most, met));
+            }
         }
         (signals[Signal::Coverage], signals[Signal::Necessity]) = (covered / total, necessity);
         let pairs = self
@@ -316,9 +327,7 @@ impl<'a> Matcher<'a> {
             .filter(|(_, (all, _))| *all > 0.0);
         let clashes = used.map(|(unit, (all, agreeing))| {
             // Squared, so that only a clear clash counts.
-            let clash = (1.0 - agreeing / all)
-                .max(0.0)
-                .powi(knob!("CLASH_POW", 2.0) as i32);
+            let clash = (1.0 - agreeing / all).max(0.0).powi(2);
             clash
                 * unit.terms.iter().map(earned).sum::<f32>()
                 * if unit.chosen {

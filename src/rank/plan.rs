@@ -24,6 +24,8 @@ pub struct Plan {
 pub struct TermWorth {
     /// Its weight times its idf.
     pub typed: f32,
+    /// Whether any document holds the word itself.
+    pub is_held: bool,
     /// Through each stand-in: that times its strength, or less if it is commoner than the word.
     pub stand_ins: Vec<f32>,
 }
@@ -75,6 +77,7 @@ pub fn plan(index: &Index, query: &Query, bm25: Bm25, is_filtered: bool) -> inde
         }
         terms.push(TermWorth {
             typed: weight * idf,
+            is_held: sources[number][0].holders.len() > 0,
             stand_ins,
         });
     }

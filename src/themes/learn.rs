@@ -9,8 +9,6 @@ use crate::lexicon::StemKey;
 use crate::text::Script;
 use crate::vector::{self, Sparse};
 
-use super::knob;
-
 const MAX_SAMPLED_DOCUMENTS: usize = 20_000;
 const MAX_SAMPLED_WORDS: usize = 600_000;
 /// Only a document's opening is sampled.
@@ -22,7 +20,7 @@ const LEAST_DOCUMENTS: usize = 200;
 const DOCUMENTS_PER_THEME: usize = 25;
 const THEMES: usize = 48;
 const TOPIC_ITERATIONS: usize = 3;
-const THEME_ITERATIONS: usize = 25;
+const THEME_ITERATIONS: usize = 18;
 const MAX_CLOUD_TERMS: usize = 200;
 const LEAST_CLOUD_WEIGHT: f32 = 0.01;
 
@@ -151,7 +149,7 @@ impl Sample {
 /// Latent semantic analysis by subspace iteration. Only angles are used, so the axes need no sorting.
 fn topic_vectors(matrix: &Sparse) -> Vec<[f32; TOPIC_DIMENSIONS]> {
     let mut words = vector::random(matrix.columns);
-    for _ in 0..knob!("LSA_ITER", TOPIC_ITERATIONS as f32) as usize {
+    for _ in 0..TOPIC_ITERATIONS {
         words = vector::orthonormalise(&vector::transposed_product(
             matrix,
             &vector::product(matrix, &words),
@@ -184,7 +182,7 @@ fn clouds(matrix: &Sparse) -> Vec<Vec<(u32, f32)>> {
             *factor = (*factor * wanted / (present + 1e-9)).max(1e-9);
         }
     };
-    for _ in 0..knob!("NMF_ITER", THEME_ITERATIONS as f32) as usize {
+    for _ in 0..THEME_ITERATIONS {
         update(
             &mut words,
             vector::transposed_product(matrix, &documents),
