@@ -7,6 +7,7 @@ pub mod lexicon;
 pub mod ontology;
 pub mod query;
 pub mod rank;
+pub mod refine;
 pub mod source;
 pub mod text;
 pub mod themes;

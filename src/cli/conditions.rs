@@ -1,12 +1,14 @@
 //! The flags of `porul search` for conditions and relaxation, and how their results read.
 
 use std::io::{self, Write};
+use std::path::PathBuf;
 
 use porul::ontology::Degrees;
 use porul::query::ConditionError;
 use porul::rank::{self, Fit, Hit, Options, Relax, Results, Tier, Widening};
 
 use super::Usage;
+use super::flags::read_context;
 use super::hits::{INDENT, shortened};
 use super::style::{FAINT, RELATED, STRONG, count, plain};
 
@@ -34,31 +36,38 @@ pub struct ConditionArgs {
     /// Relax, but at no more than this cost: the share of all documents that the widening lets in
     #[arg(long, value_name = "COST", value_parser = parse_cost)]
     max_cost: Option<f64>,
+    /// Relax, and flag the substitutions that this table rules out; its rows are such as `mozzarella, slice, grate`
+    #[arg(long, value_name = "FILE")]
+    actions: Option<PathBuf>,
 }
 
 impl ConditionArgs {
-    pub fn apply(self, options: Options) -> Options {
+    pub fn apply(self, options: Options) -> anyhow::Result<Options> {
         let Self {
             conditions,
             relax,
             rounds,
             pin,
             max_cost,
+            actions,
         } = self;
-        let relaxes = relax || rounds.is_some() || !pin.is_empty() || max_cost.is_some();
+        let actions = actions.as_deref().map(read_context).transpose()?;
+        let relaxes =
+            relax || rounds.is_some() || !pin.is_empty() || max_cost.is_some() || actions.is_some();
         let conditions: Vec<_> = conditions
             .iter()
             .map(|text| text.trim_end_matches([' ', ';']))
             .collect();
-        Options {
+        Ok(Options {
             conditions: (!conditions.is_empty()).then(|| conditions.join("; ")),
             relax: relaxes.then(|| Relax {
                 rounds: rounds.unwrap_or(1) as usize,
                 pinned: pin,
                 max_cost,
+                actions,
             }),
             ..options
-        }
+        })
     }
 }
 
@@ -68,6 +77,7 @@ pub fn as_usage(error: rank::Error) -> anyhow::Error {
         rank::Error::Conditions(cause) if !matches!(cause, ConditionError::Index(_)) => {
             Usage(cause.to_string()).into()
         }
+        rank::Error::About(cause) => Usage(cause.to_string()).into(),
         other => other.into(),
     }
 }
@@ -131,10 +141,10 @@ pub fn write_fit(out: &mut impl Write, hit: &Hit) -> io::Result<()> {
         )
     };
     match (&fit.relaxed, &fit.weakest) {
-        (Some(relaxed), _) => relaxed
-            .widened
-            .iter()
-            .try_for_each(|widening| writeln!(out, "{INDENT}{}", advice(widening)))?,
+        (Some(relaxed), _) => relaxed.widened.iter().try_for_each(|widening| {
+            writeln!(out, "{INDENT}{}", advice(widening))?;
+            super::explore::write_blocked(out, widening)
+        })?,
         (None, Some(weakest)) => writeln!(
             out,
             "{INDENT}{}  {FAINT}weakest:{FAINT:#} {}",
@@ -217,8 +227,18 @@ pub fn hint(results: &Results, options: &Options) -> Option<&'static str> {
             .is_some_and(|fit| fit.tier == Tier::Possible)
     };
     match (results.total, &options.relax) {
-        (0, None) => Some("Nothing matched. Add --relax to widen the query to the nearest things."),
-        (0, Some(_)) => Some("Nothing matched."),
+        (0, None) if options.about.is_empty() => {
+            Some("Nothing matched. Add --relax to widen the query to the nearest things.")
+        }
+        (0, _) => Some("Nothing matched."),
+        (
+            _,
+            Some(Relax {
+                actions: Some(_), ..
+            }),
+        ) if results.hits.iter().any(super::explore::is_unchecked) => Some(
+            "A term has no row in the table of actions, so its substitutions were not checked.",
+        ),
         (_, None) if options.offset == 0 && results.hits.first().is_some_and(is_possible) => Some(
             "Nothing is certain to match. Add --relax to widen the query to the nearest things.",
         ),

@@ -1,13 +1,13 @@
 //! The flags that several commands share.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 use porul::annotate::Wsd;
 use porul::index::{Index, Settings};
 use porul::query::{Mode, Stage};
 use porul::rank::{Options, Weights};
-use porul::source;
+use porul::{refine, source};
 
 #[derive(clap::Args)]
 pub struct IndexArg {
@@ -103,4 +103,12 @@ impl RankArgs {
             ..Options::default()
         })
     }
+}
+
+/// Reads a table of properties or actions.
+pub fn read_context(path: &Path) -> anyhow::Result<refine::Context> {
+    Ok(refine::Context::read(
+        &path.to_string_lossy(),
+        source::read_text(path)?.as_bytes(),
+    )?)
 }

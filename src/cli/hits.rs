@@ -54,6 +54,7 @@ pub fn write_hit(out: &mut impl Write, rank: usize, hit: &Hit) -> io::Result<()>
         writeln!(out, "{INDENT}{FAINT}why:{FAINT:#} {}", reasons.join("; "))?;
     }
     conditions::write_fit(out, hit)?;
+    super::explore::write_grounds(out, hit)?;
     if let Some(shares) = &hit.explanation {
         let name = |signal: Option<porul::rank::Signal>| {
             signal.map_or("first_stage".into(), |signal| signal.name())

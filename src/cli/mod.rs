@@ -7,6 +7,7 @@ mod conditions;
 mod delete;
 mod eval;
 mod experiment;
+mod explore;
 mod export;
 mod flags;
 mod hits;

@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use porul::rank::{Options, QueryWord, Results, Searcher, Understood};
 
 use super::conditions::{self, ConditionArgs};
+use super::explore::{self, ExploreArgs};
 use super::flags::{IndexArg, RankArgs};
 use super::hits::{self, shortened};
 use super::style::{self, FAINT, STRONG, count, plain};
@@ -22,16 +23,24 @@ Examples:
   porul search 'kidney tumour'
   porul search 'bank#2 -mortgage' --limit 20 --explain
   porul search 'quiet garden' --where 'lodging: hotel | inn^0.6; price < 80'
-  porul search --where 'ingredients: tomato, mascarpone, -walnut' --relax")]
+  porul search --where 'ingredients: tomato, mascarpone, -walnut' --relax
+  porul search bank --group
+  porul search --about 'Cell Phone; maker = Nokia' --aspect 'user comments'")]
 pub struct Args {
-    /// What to look for; optional with --where
-    #[arg(required_unless_present = "where", allow_hyphen_values = true)]
+    /// What to look for; optional with --where or --about
+    #[arg(required_unless_present_any = ["where", "about"], allow_hyphen_values = true)]
     query: Option<String>,
     /// The rest of a query that was typed without quotation marks
     #[arg(hide = true)]
     more: Vec<String>,
     /// The most hits to show
-    #[arg(long, short = 'n', value_name = "N", default_value_t = 10)]
+    #[arg(
+        long,
+        short = 'n',
+        value_name = "N",
+        default_value_t = 10,
+        default_value_if("group", "true", "40")
+    )]
     limit: usize,
     /// Pass over this many of the best hits
     #[arg(long, value_name = "N", default_value_t = 0)]
@@ -49,6 +58,8 @@ pub struct Args {
     index: IndexArg,
     #[command(flatten)]
     conditions: ConditionArgs,
+    #[command(flatten)]
+    explore: ExploreArgs,
     #[command(flatten)]
     rank: RankArgs,
 }
@@ -89,7 +100,7 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
         explain,
         ..args.rank.options()?
     };
-    let options = args.conditions.apply(options);
+    let options = args.explore.apply(args.conditions.apply(options)?);
     let results = Searcher::new(&args.index.open()?)
         .search(&query, &options)
         .map_err(conditions::as_usage)?;
@@ -118,10 +129,17 @@ fn write_results(out: &mut impl Write, results: &Results, offset: usize) -> io::
     if let Some(understood) = &results.understood {
         write_understood(out, understood, &results.words)?;
     }
-    let mut before = None;
-    for (rank, hit) in (offset.saturating_add(1)..).zip(&results.hits) {
-        conditions::write_heading(out, results, before.replace(hit), hit)?;
-        hits::write_hit(out, rank, hit)?;
+    if let Some(about) = &results.about {
+        explore::write_individuals(out, about)?;
+    }
+    if results.groups.is_empty() {
+        let mut before = None;
+        for (rank, hit) in (offset.saturating_add(1)..).zip(&results.hits) {
+            conditions::write_heading(out, results, before.replace(hit), hit)?;
+            hits::write_hit(out, rank, hit)?;
+        }
+    } else {
+        explore::write_groups(out, results, offset)?;
     }
     if results.total > results.hits.len() {
         writeln!(

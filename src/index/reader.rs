@@ -1,7 +1,7 @@
 //! One commit of an index, opened for reading.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use bytes::Bytes;
 use fixedbitset::FixedBitSet;
@@ -15,6 +15,7 @@ use super::{Error, Record, Result, Term};
 use crate::annotate::{Annotator, Wsd};
 use crate::lexicon::Translations;
 use crate::ontology::Ontology;
+use crate::ontology::facts::Facts;
 use crate::source::{self, Document};
 use crate::text;
 use crate::themes::{Clouds, Model};
@@ -36,6 +37,7 @@ struct Inner {
     translations: Translations,
     model: Model,
     clouds: Clouds,
+    facts: OnceLock<Facts>,
 }
 
 /// What an index holds.
@@ -130,6 +132,7 @@ impl Index {
             translations,
             model,
             clouds,
+            facts: OnceLock::new(),
         })))
     }
 
@@ -217,6 +220,15 @@ impl Index {
     /// WordNet with the user's ontologies.
     pub fn ontology(&self) -> &Ontology {
         &self.0.ontology
+    }
+
+    /// The individuals and facts of the user's RDF, which are read when first asked for.
+    pub fn facts(&self) -> Result<&Facts> {
+        if let Some(facts) = self.0.facts.get() {
+            return Ok(facts);
+        }
+        let facts = Facts::read(self.ontology(), &self.ontology_files()?)?;
+        Ok(self.0.facts.get_or_init(|| facts))
     }
 
     /// The names and contents of the files that the [`ontology`](Self::ontology) was compiled from.

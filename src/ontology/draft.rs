@@ -2,9 +2,10 @@
 
 use foldhash::{HashMap, HashSet};
 
-use super::labels::{self, is_acronym, name_key, part_camel_case};
+use super::labels::{self, is_acronym, name_key};
 use super::tables::{Lists, Tables, sorted_map};
 use super::{ConceptId, Definition, Degree, Edge, Error, Relation};
+use crate::text::part_camel_case;
 
 /// How good a label is as the name to show. The best comes first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]

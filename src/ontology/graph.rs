@@ -157,6 +157,13 @@ impl Ontology {
             .chain(built_in.filter(kept))
     }
 
+    /// The links that the user's files state, with those of degree 0, which cancel WordNet's.
+    pub(crate) fn own_edges(&self, concept: ConceptId) -> impl Iterator<Item = Edge> {
+        self.stated_edges(concept)
+            .iter()
+            .filter_map(Edge::from_bytes)
+    }
+
     /// Ordered by target.
     fn stated_edges(&self, concept: ConceptId) -> &[[u8; 6]] {
         self.tables().map_or(&[], |tables| {

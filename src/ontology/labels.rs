@@ -14,7 +14,7 @@ use smallvec::SmallVec;
 use super::tables::{Lists, sorted_map};
 use super::{ConceptId, Error, Ontology};
 use crate::lexicon::{Case, Lexicon, Pos};
-use crate::text;
+use crate::text::{self, part_camel_case};
 
 /// A longer name is shown, but not looked for in text.
 const MOST_WORDS: usize = 32;
@@ -335,25 +335,6 @@ impl Speller {
             normal: normal.into(),
         });
     }
-}
-
-/// `FreshCheese` as `Fresh Cheese` and `XMLParser` as `XML Parser`, if the name is of that kind.
-pub(super) fn part_camel_case(name: &str) -> Option<String> {
-    if name.contains(' ') {
-        return None;
-    }
-    let (mut parted, mut before) = (String::new(), ' ');
-    for (at, letter) in name.char_indices() {
-        let after = &name[at + letter.len_utf8()..];
-        let ends_acronym =
-            before.is_uppercase() && after.starts_with(char::is_lowercase) && after != "s";
-        if letter.is_uppercase() && (before.is_lowercase() || ends_acronym) {
-            parted.push(' ');
-        }
-        parted.push(letter);
-        before = letter;
-    }
-    (parted.len() > name.len()).then_some(parted)
 }
 
 /// From *leaf* to *leaves* and back.

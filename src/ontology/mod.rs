@@ -12,8 +12,10 @@
 //! # Ok::<(), porul::ontology::Error>(())
 //! ```
 
+mod compare;
 mod definition;
 mod draft;
+pub mod facts;
 mod graph;
 mod labels;
 pub mod pattern;
@@ -28,6 +30,7 @@ use std::sync::Arc;
 use bytes::Bytes;
 
 use crate::lexicon::{Lexicon, SynsetId};
+pub use compare::{Closest, Comparer, Similarity};
 pub use definition::{Definition, Meaning};
 pub use graph::{Edge, Lineage, Relation, Row};
 pub use labels::{LabelMatch, LabelWord, name_key};

@@ -144,7 +144,12 @@ impl Searcher {
     }
 
     /// The live documents that the query's phrases, its exclusions and the theme allow.
-    fn allowed(&self, query: &Query, options: &Options, live: &FixedBitSet) -> Result<FixedBitSet> {
+    pub(super) fn allowed(
+        &self,
+        query: &Query,
+        options: &Options,
+        live: &FixedBitSet,
+    ) -> Result<FixedBitSet> {
         let index = self.index();
         let mut allowed = live.clone();
         for stems in &query.required {

@@ -149,6 +149,8 @@ impl<'a> Presenter<'a> {
             matches,
             highlights,
             fields,
+            shared: Vec::new(),
+            evidence: None,
             explanation: None,
         })
     }

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::{Fit, Round, Signal};
+use super::{About, Evidence, Fit, Group, Round, Signal};
 use crate::ontology::Degrees;
 use crate::query::{Addition, Kind};
 
@@ -24,6 +24,12 @@ pub struct Results {
     pub understood: Option<Understood>,
     /// The themes of the best hits, strongest first.
     pub themes: Vec<ThemeShare>,
+    /// The clusters of the hits, if they were asked for.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub groups: Vec<Group>,
+    /// The individuals that the search is about, if it has constraints.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub about: Option<About>,
     /// The rounds of widening that the hits come from, if the query was relaxed.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub rounds: Vec<Round>,
@@ -55,6 +61,12 @@ pub struct Hit {
     pub highlights: Vec<Match>,
     /// Its other fields.
     pub fields: serde_json::Map<String, serde_json::Value>,
+    /// The concepts that it shares with the document that it is like, heaviest first.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub shared: Vec<String>,
+    /// Its degrees in a search about individuals.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub evidence: Option<Evidence>,
     /// The parts of its score, largest first, if an explanation was asked for. They add up to it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub explanation: Option<Vec<Share>>,

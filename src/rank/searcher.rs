@@ -6,8 +6,8 @@ use super::bm25::Bm25;
 use super::present::Presenter;
 use super::retrieve::{Request, Retriever};
 use super::{
-    Error, Hit, RERANK_DEPTH, Ranked, Relax, Result, Results, Signals, Weights, explain, rerank,
-    themed,
+    Error, Hit, RERANK_DEPTH, Ranked, Relax, Result, Results, Signals, Weights, explain, group,
+    rerank, themed,
 };
 use crate::annotate::Annotator;
 use crate::index::{DocId, Index};
@@ -38,6 +38,13 @@ pub struct Options {
     pub conditions: Option<String>,
     /// How to widen a query that no document meets.
     pub relax: Option<Relax>,
+    /// Alternative constraints on the individuals that hits must be about, in the same syntax as
+    /// conditions. The query may then be empty.
+    pub about: Vec<String>,
+    /// What hits should say about those individuals; any one will do.
+    pub aspects: Vec<String>,
+    /// Whether to cluster the page's hits by what they are about.
+    pub group: bool,
     /// Whether to say how the query was understood, and what each score is made of.
     pub explain: bool,
 }
@@ -53,6 +60,9 @@ impl Default for Options {
             theme: None,
             conditions: None,
             relax: None,
+            about: Vec::new(),
+            aspects: Vec::new(),
+            group: false,
             explain: false,
         }
     }
@@ -94,6 +104,9 @@ impl Searcher {
     /// Finds a page of hits, with the reason for each. The query may hold operators.
     pub fn search(&mut self, query: &str, options: &Options) -> Result<Results> {
         let query = self.understand(query, Syntax::Operators, options)?;
+        if !options.about.is_empty() {
+            return self.search_about(&query, options);
+        }
         if options.conditions.is_some() || options.relax.is_some() {
             return self.search_graded(&query, options);
         }
@@ -109,9 +122,14 @@ impl Searcher {
         options: &Options,
     ) -> Result<Results> {
         let page = ranked.iter().skip(options.offset).take(options.limit);
+        let hits = self.present(query, page.clone(), options)?;
+        let groups = options
+            .group
+            .then(|| group::groups(&self.index, query, page, &hits, options.stages()));
         Ok(Results {
             total,
-            hits: self.present(query, page, options)?,
+            groups: groups.transpose()?.unwrap_or_default(),
+            hits,
             words: explain::words(query, &self.index)?,
             corrections: explain::corrections(query),
             understood: options

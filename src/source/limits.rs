@@ -8,7 +8,7 @@ pub const RECORD_BYTES: usize = 128 << 20;
 /// Bytes in an id.
 pub const ID_BYTES: usize = 8 << 10;
 
-/// Bytes in a docx, xlsx or PDF file. These are read into memory.
+/// Bytes in a docx, xlsx, PDF or RDF file. These are read into memory.
 pub const BINARY_FILE_BYTES: usize = 1 << 30;
 
 /// Bytes of XML in a docx or xlsx file, and of text in the cells of a sheet.

@@ -18,6 +18,7 @@ mod decode;
 mod document;
 mod error;
 mod formats;
+pub(crate) mod graph;
 pub mod limits;
 pub mod rdf;
 mod reader;

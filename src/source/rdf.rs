@@ -201,6 +201,26 @@ fn expanded_size(text: &str, sizes: &HashMap<&str, usize>) -> usize {
     references.fold(text.len(), |total, &size| total.saturating_add(size))
 }
 
+/// Whether an IRI belongs to RDF, RDF Schema, OWL, SKOS or XML Schema themselves.
+pub(crate) fn is_built_in(iri: &str) -> bool {
+    let namespaces = [
+        "1999/02/22-rdf-syntax-ns#",
+        "2000/01/rdf-schema#",
+        "2002/07/owl#",
+        "2004/02/skos/core#",
+        "2008/05/skos",
+        "2001/XMLSchema#",
+    ];
+    let path = iri
+        .strip_prefix("http://www.w3.org/")
+        .or(iri.strip_prefix("https://www.w3.org/"));
+    path.is_some_and(|path| {
+        namespaces
+            .iter()
+            .any(|namespace| path.starts_with(namespace))
+    })
+}
+
 /// The end of an IRI, which is often a readable name: `Merlot` for `http://example.org/wine#Merlot`.
 pub fn local_name(iri: &str) -> &str {
     iri.trim_end_matches(['/', '#'])

@@ -77,6 +77,33 @@ pub fn stems(text: &str) -> Vec<String> {
         .collect()
 }
 
+/// Each word of a text that is not a stop word, as written and as its stem.
+pub(crate) fn content_words(text: &str) -> impl Iterator<Item = (&str, String)> {
+    tokens(text).filter_map(|token| {
+        let (word, normal) = (&text[token.range()], normalize(&text[token.range()]));
+        (!is_stop_word(&normal)).then(|| (word, stem(&normal)))
+    })
+}
+
+/// `FreshCheese` as `Fresh Cheese` and `XMLParser` as `XML Parser`, if the name is of that kind.
+pub(crate) fn part_camel_case(name: &str) -> Option<String> {
+    if name.contains(' ') {
+        return None;
+    }
+    let (mut parted, mut before) = (String::new(), ' ');
+    for (at, letter) in name.char_indices() {
+        let after = &name[at + letter.len_utf8()..];
+        let ends_acronym =
+            before.is_uppercase() && after.starts_with(char::is_lowercase) && after != "s";
+        if letter.is_uppercase() && (before.is_lowercase() || ends_acronym) {
+            parted.push(' ');
+        }
+        parted.push(letter);
+        before = letter;
+    }
+    (parted.len() > name.len()).then_some(parted)
+}
+
 /// A prefix and a hash, so that a very long token is still found, and only by itself.
 fn abbreviate(long: &str) -> String {
     let prefix = &long[..long.floor_char_boundary(MAX_STEM_BYTES / 2)];

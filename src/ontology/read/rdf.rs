@@ -77,7 +77,7 @@ impl Graph {
         if let Some(&node) = self.nodes.get(name) {
             return node;
         }
-        let kinds = if vocabulary::is_built_in(name) {
+        let kinds = if rdf::is_built_in(name) {
             1 << Kind::Other as u16
         } else {
             0

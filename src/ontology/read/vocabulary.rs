@@ -2,7 +2,7 @@
 
 use crate::ontology::draft::Rank;
 use crate::ontology::{Degree, Edge, Relation};
-use crate::source::rdf::local_name;
+use crate::source::rdf::{is_built_in, local_name};
 
 /// What a resource is. It may be several of these.
 #[derive(Clone, Copy)]
@@ -61,26 +61,6 @@ impl Role {
             _ => None,
         }
     }
-}
-
-/// Whether an IRI belongs to RDF, RDF Schema, OWL, SKOS or XML Schema themselves.
-pub(super) fn is_built_in(iri: &str) -> bool {
-    let namespaces = [
-        "1999/02/22-rdf-syntax-ns#",
-        "2000/01/rdf-schema#",
-        "2002/07/owl#",
-        "2004/02/skos/core#",
-        "2008/05/skos",
-        "2001/XMLSchema#",
-    ];
-    let path = iri
-        .strip_prefix("http://www.w3.org/")
-        .or(iri.strip_prefix("https://www.w3.org/"));
-    path.is_some_and(|path| {
-        namespaces
-            .iter()
-            .any(|namespace| path.starts_with(namespace))
-    })
 }
 
 /// What it makes a resource to have this type, unless the type is one of the file's own classes.

@@ -1,5 +1,6 @@
 //! When no document meets a query, widens it as little as possible and says what to substitute.
 
+mod blocked;
 mod ladder;
 mod substitutes;
 
@@ -16,6 +17,7 @@ use crate::index::{self, DocId, Index, Term};
 use crate::ontology::{ConceptId, Degree, Degrees};
 use crate::query::conditions::{Field, MAX_REQUIREMENTS, Requirement, Role};
 use crate::query::{self, ConditionError, Query};
+use crate::refine::Context;
 use crate::text;
 use ladder::Ladder;
 pub use substitutes::{Relaxed, Widening};
@@ -29,6 +31,8 @@ pub struct Relax {
     pub pinned: Vec<String>,
     /// The most that a hit may cost. A term's cost is the share of all documents that widening it lets in.
     pub max_cost: Option<f64>,
+    /// What each class can undergo, to flag the substitutions that cannot work.
+    pub actions: Option<Context>,
 }
 
 impl Default for Relax {
@@ -37,6 +41,7 @@ impl Default for Relax {
             rounds: 1,
             pinned: Vec::new(),
             max_cost: None,
+            actions: None,
         }
     }
 }
@@ -67,6 +72,7 @@ pub(super) struct Relaxation<'a> {
     found: Vec<(DocId, usize)>,
     /// From each of those costs to its round.
     rounds: BTreeMap<usize, Round>,
+    actions: Option<&'a Context>,
 }
 
 /// What is to be relaxed.
@@ -83,7 +89,7 @@ pub(super) struct Request<'a> {
 
 impl<'a> Relaxation<'a> {
     /// `None` if some document has every term as it stands.
-    pub fn of(request: Request<'a>, relax: &Relax) -> Result<Option<Self>> {
+    pub fn of(request: Request<'a>, relax: &'a Relax) -> Result<Option<Self>> {
         let Request {
             index,
             query,
@@ -137,6 +143,7 @@ impl<'a> Relaxation<'a> {
             ladders,
             found,
             rounds,
+            actions: relax.actions.as_ref(),
         }))
     }
 

@@ -1,5 +1,7 @@
 //! Says how a relaxed hit was reached: which terms were widened, and what stands in for them.
 
+use std::collections::BTreeMap;
+
 use serde::Serialize;
 use serde_json::Value;
 
@@ -36,6 +38,10 @@ pub struct Widening {
     /// The document's items of that class, any of which the term may replace. An item that meets
     /// another term of the query is never offered.
     pub replace: Vec<String>,
+    /// The items that it cannot replace, each with the actions that the document applies to the
+    /// item and the term cannot undergo. Absent if there is no action data for the term.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub blocked: Option<BTreeMap<String, Vec<String>>>,
 }
 
 impl Relaxation<'_> {
@@ -84,7 +90,8 @@ impl Relaxation<'_> {
                 .any(|edge| wanted.concepts.contains(&edge.target));
             is_parent && rung.documents.count_ones(..) < self.index.len()
         };
-        Widening {
+        let mut widening = Widening {
+            blocked: None,
             field: wanted.field.name.clone(),
             term: wanted.names.join(" | "),
             class: class.map(|class| ontology.label(class).into()),
@@ -92,7 +99,11 @@ impl Relaxation<'_> {
             replace: class.map_or_else(Vec::new, |class| {
                 self.items_under(class, wanted, document, annotator)
             }),
+        };
+        if let Some(actions) = self.actions {
+            widening.flag(actions, ontology, document, annotator);
         }
+        widening
     }
 
     fn items_under(

@@ -8,6 +8,7 @@ mod docx;
 mod html;
 pub(super) mod json;
 mod markdown;
+mod metadata;
 mod office;
 pub(super) mod pdf;
 mod plain;
@@ -61,6 +62,8 @@ pub enum Format {
     Docx,
     /// A PDF file that holds text
     Pdf,
+    /// RDF metadata, one document a resource: Turtle, N-Triples, RDF/XML, JSON-LD or XMP
+    Rdf,
     /// TREC SGML, with `<DOC>` and `<DOCNO>`
     Trec,
     /// SMART, with `.I`, `.T` and `.W`
@@ -85,6 +88,7 @@ impl Format {
                 "html" | "htm" | "xhtml" => Self::Html,
                 "docx" | "docm" => Self::Docx,
                 "pdf" => Self::Pdf,
+                "rdf" | "ttl" | "nt" | "nq" | "trig" | "jsonld" | "xmp" => Self::Rdf,
                 "trec" | "sgml" => Self::Trec,
                 "smart" => Self::Smart,
                 _ => return None,
@@ -198,6 +202,12 @@ pub(super) fn read(
         Format::Smart => smart::read(text, sink),
         Format::Markdown => markdown::read(text, sink),
         Format::Html => html::read(text, sink),
+        Format::Rdf => metadata::read(
+            &input.path.to_string_lossy(),
+            &binary(input, text)?,
+            options,
+            sink,
+        ),
         Format::Xlsx => xlsx::read(&binary(input, text)?, options, sink),
         Format::Docx => docx::read(&binary(input, text)?, sink),
         Format::Pdf => pdf::read(binary(input, text)?, sink),
