@@ -1,11 +1,9 @@
 //! Collects the entries of lexicon files into one table.
 
-use super::{CERTAIN, Error, Link, Report, joined, lmf, tables};
+use super::outcome::{Miss, Remark};
+use super::{CERTAIN, Error, Link, MAX_WORDS, Report, joined, lmf, tables};
 use crate::lexicon::{Lexicon, Pos, Sense, SynsetId};
 use crate::{source, text};
-
-/// Longer entries are definitions or sentences, which no text repeats word for word.
-const MAX_WORDS: usize = 12;
 
 /// A word list's English word stands for its senses down to this share of the commonest.
 const RAREST_SENSE: f32 = 0.1;
@@ -25,17 +23,6 @@ impl<'a> Phrase<'a> {
             stems: joined(&text::stems(written)),
         })
     }
-}
-
-/// What became of the rows of one file.
-#[derive(Default)]
-pub(super) struct Outcome {
-    /// How many reached a synset.
-    pub resolved: usize,
-    /// The lines that were left out, and why.
-    pub bad: Vec<(u64, String)>,
-    /// The lines whose English is not in WordNet, with that English.
-    pub unknown: Vec<(u64, String)>,
 }
 
 pub(in crate::lexicon) struct Builder<'a> {
@@ -61,43 +48,7 @@ impl<'a> Builder<'a> {
         } else {
             tables::read(name, &text, self)?
         };
-        let Outcome {
-            resolved,
-            bad,
-            unknown,
-        } = outcome;
-        if resolved == 0 {
-            let unknown = unknown
-                .first()
-                .map(|(line, word)| format!(" (line {line}: {word:?} is not in it)"));
-            let bad = bad
-                .first()
-                .map(|(line, cause)| format!(" (line {line}: {cause})"));
-            let example = unknown.or(bad).unwrap_or_default();
-            return Err(Error::NothingResolves {
-                file: name.to_owned(),
-                example,
-            });
-        }
-        let place = |line| source::shown(name, Some(line));
-        self.report.bad_rows.extend(
-            bad.iter()
-                .map(|(line, cause)| format!("{}: {cause}", place(*line))),
-        );
-        if !unknown.is_empty() {
-            let examples = unknown
-                .iter()
-                .take(5)
-                .map(|(line, word)| format!("{word:?} (line {line})"));
-            self.report.notes.push(format!(
-                "{}: WordNet lacks the English of {} of the rows, which will match word for word only: {}{}",
-                source::shown(name, None),
-                unknown.len(),
-                examples.collect::<Vec<_>>().join(", "),
-                if unknown.len() > 5 { ", ..." } else { "" },
-            ));
-        }
-        Ok(())
+        outcome.report(name, &mut self.report)
     }
 
     /// The synset that an id such as `02084071-n` names.
@@ -106,11 +57,12 @@ impl<'a> Builder<'a> {
         Some(self.lexicon.synset_at(pos, offset)?.id)
     }
 
-    /// Adds a wordnet's lemma. An error says why it cannot be used.
-    pub(super) fn add_lemma(&mut self, lemma: &str, synset: SynsetId) -> Result<(), String> {
+    /// Adds a wordnet's lemma.
+    pub(super) fn add_lemma(&mut self, lemma: &str, synset: SynsetId) -> Result<(), Miss> {
         // Wordnets join words with underscores, and a few mark a suffix with a plus.
         let lemma = lemma.replace('_', " ").replace('+', "");
-        let phrase = Phrase::new(&lemma).ok_or_else(|| unusable(&lemma))?;
+        let phrase =
+            Phrase::new(&lemma).ok_or_else(|| Miss::Remark(Remark::NoPhrase, lemma.clone()))?;
         self.add_sense(&phrase, synset, 1.0);
         Ok(())
     }
@@ -158,10 +110,4 @@ pub(super) fn parse_synset_id(id: &str) -> Option<(Pos, u32)> {
     let mut parts = id.rsplit('-');
     let pos = Pos::from_letter(parts.next()?.parse::<char>().ok()?.to_ascii_lowercase())?;
     Some((pos, parts.next()?.parse().ok()?))
-}
-
-/// Why [`Phrase::new`] refused a text.
-pub(super) fn unusable(written: &str) -> String {
-    let start = &written[..written.floor_char_boundary(80)];
-    format!("{start:?} is not a word or a phrase of up to {MAX_WORDS} words")
 }

@@ -6,7 +6,8 @@ use quick_xml::events::{BytesStart, Event};
 use quick_xml::{Reader, XmlVersion};
 
 use super::Error;
-use super::builder::{Builder, Outcome};
+use super::builder::Builder;
+use super::outcome::{Miss, Outcome, Remark, quoted};
 use crate::lexicon::{Lexicon, Pos, SynsetId};
 use crate::source;
 
@@ -17,7 +18,7 @@ struct Wordnet {
     lemma: String,
     /// The line, lemma and synset id of each sense.
     senses: Vec<(u64, String, String)>,
-    /// Each synset's id in the Interlingual Index, where it has one.
+    /// Each synset's id in the Interlingual Index; empty if it has none.
     ili: HashMap<String, String>,
 }
 
@@ -26,21 +27,23 @@ pub(super) fn read(name: &str, text: &str, builder: &mut Builder) -> Result<Outc
     let by_ili = ili_order(builder.lexicon);
     let mut outcome = Outcome::default();
     for (line, lemma, id) in &wordnet.senses {
+        let ili = wordnet.ili.get(id);
         // An offset in an id may be another WordNet version's, so the index has the last word.
-        let synset = match wordnet.ili.get(id) {
+        let synset = match ili.filter(|ili| !ili.is_empty()) {
             Some(ili) => {
                 ili_number(ili).and_then(|number| by_ili.get(number.checked_sub(1)?).copied())
             }
             None => builder.synset(id),
         };
-        match synset.map(|synset| builder.add_lemma(lemma, synset)) {
-            Some(Ok(())) => outcome.resolved += 1,
-            Some(Err(cause)) => outcome.bad.push((*line, cause)),
-            None => outcome.bad.push((
-                *line,
-                format!("{id:?}, a sense of {lemma:?}, is linked to no synset of WordNet 3.0"),
-            )),
-        }
+        let added = match (synset, ili) {
+            (Some(synset), _) => builder.add_lemma(lemma, synset),
+            (None, Some(_)) => Err(Miss::Remark(Remark::Unlinked, lemma.clone())),
+            (None, None) => Err(Miss::Bad(format!(
+                "the synset {} is neither in this file nor in WordNet 3.0",
+                quoted(id)
+            ))),
+        };
+        outcome.record(*line, added);
     }
     Ok(outcome)
 }
@@ -107,10 +110,7 @@ impl Wordnet {
                 .senses
                 .push((line, self.lemma.clone(), attribute("synset")?)),
             "Synset" => {
-                let ili = attribute("ili")?;
-                if !ili.is_empty() {
-                    self.ili.insert(attribute("id")?, ili);
-                }
+                self.ili.insert(attribute("id")?, attribute("ili")?);
             }
             _ => {}
         }

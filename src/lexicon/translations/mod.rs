@@ -2,6 +2,7 @@
 
 mod builder;
 mod lmf;
+mod outcome;
 mod tables;
 
 use std::sync::LazyLock;
@@ -35,7 +36,7 @@ pub enum Error {
     NothingResolves {
         /// The file.
         file: String,
-        /// Its first fault in brackets, if it has any entries.
+        /// A clause on its first entry, if it has any.
         example: String,
     },
     /// The bytes are not a compiled table.
@@ -70,6 +71,9 @@ impl Link {
         [&[self as u8], subject, &[0], object].concat()
     }
 }
+
+/// Longer entries are definitions or sentences, which no text repeats word for word.
+const MAX_WORDS: usize = 12;
 
 /// The stored weight of a link that is certain.
 const CERTAIN: f32 = 255.0;

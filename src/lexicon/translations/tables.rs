@@ -1,7 +1,8 @@
 //! Lexicons in columns: OMW tab files and bilingual word lists.
 
 use super::Error;
-use super::builder::{Builder, Outcome, Phrase, parse_synset_id, unusable};
+use super::builder::{Builder, Phrase, parse_synset_id};
+use super::outcome::{Miss, Outcome, Remark, quoted};
 use crate::source::table::{self, Row};
 use crate::text::{self, Script};
 
@@ -68,16 +69,18 @@ fn read_omw(rows: &[Row], builder: &mut Builder) -> Outcome {
             (Some("def" | "exe" | "root"), [_, _, _, ..]) => continue,
             (Some("lemma" | "brokenplural"), [_, _, lemma, ..]) => Ok(lemma),
             (_, [_, lemma]) if !kind.ends_with("lemma") => Ok(lemma),
-            _ => Err("expected a synset, a kind such as tam:lemma, and a word".to_owned()),
+            _ => Err(Miss::Bad(
+                "expected a synset, a kind such as tam:lemma, and a word".into(),
+            )),
         };
         let added = lemma.and_then(|lemma| match builder.synset(row.get(0)) {
             Some(synset) => builder.add_lemma(lemma, synset),
-            None => Err(format!("{:?} is no synset of WordNet 3.0", row.get(0))),
+            None => Err(Miss::Bad(format!(
+                "{} is no synset of WordNet 3.0",
+                quoted(row.get(0))
+            ))),
         });
-        match added {
-            Ok(()) => outcome.resolved += 1,
-            Err(cause) => outcome.bad.push((row.line, cause)),
-        }
+        outcome.record(row.line, added);
     }
     outcome
 }
@@ -106,15 +109,11 @@ fn read_word_list(rows: &[Row], builder: &mut Builder) -> Outcome {
         }
         let added = match row.cells.len() {
             2 => add_row(word, english, builder),
-            found => Err(format!(
+            found => Err(Miss::Bad(format!(
                 "expected two columns, a word and its English, but found {found}"
-            )),
+            ))),
         };
-        match added {
-            Ok(true) => outcome.resolved += 1,
-            Ok(false) => outcome.unknown.push((row.line, english.to_owned())),
-            Err(cause) => outcome.bad.push((row.line, cause)),
-        }
+        outcome.record(row.line, added);
     }
     outcome
 }
@@ -123,8 +122,7 @@ fn is_latin(cell: &str) -> bool {
     text::tokens(cell).all(|token| matches!(token.script, Script::Latin | Script::Number))
 }
 
-/// Returns whether the row reached WordNet.
-fn add_row(word: &str, english: &str, builder: &mut Builder) -> Result<bool, String> {
+fn add_row(word: &str, english: &str, builder: &mut Builder) -> Result<(), Miss> {
     let sides = [alternatives(word, false), alternatives(english, true)];
     let [words, meanings] = sides.each_ref().map(|side| {
         side.iter()
@@ -133,13 +131,13 @@ fn add_row(word: &str, english: &str, builder: &mut Builder) -> Result<bool, Str
     });
     for (cell, phrases) in [(word, &words), (english, &meanings)] {
         if phrases.is_empty() {
-            return Err(unusable(cell));
+            return Err(Miss::Remark(Remark::NoPhrase, cell.into()));
         }
     }
     if words.len() * meanings.len() > MAX_PAIRS {
-        return Err(format!(
+        return Err(Miss::Bad(format!(
             "the row makes more than {MAX_PAIRS} pairs; split it"
-        ));
+        )));
     }
     let mut resolved = false;
     for word in &words {
@@ -147,7 +145,9 @@ fn add_row(word: &str, english: &str, builder: &mut Builder) -> Result<bool, Str
             resolved |= builder.add_pair(word, meaning);
         }
     }
-    Ok(resolved)
+    resolved
+        .then_some(())
+        .ok_or_else(|| Miss::Remark(Remark::UnknownEnglish, english.into()))
 }
 
 /// Each alternative on one side of a row is paired with each on the other.

@@ -81,10 +81,12 @@ fn phrases_are_found_both_ways() {
 
 #[test]
 fn bad_rows_are_named_and_unknown_english_is_kept() {
-    let (translations, report) = compile("ஞமலி\tdog\nபூனை\n???\tcat\nகூகிளார்\tgoogler\n").unwrap();
+    let (translations, report) =
+        compile("ஞமலி\tdog\nபூனை\na\tb\tc\nகூகிளார்\tgoogler\n௹\trupee\n").unwrap();
     let places: Vec<_> = report.bad_rows.iter().map(|row| &row[..8]).collect();
     assert_eq!(places, ["words:2:", "words:3:"]);
     assert!(report.notes[0].contains("\"googler\" (line 4)"));
+    assert!(report.notes[1].contains("\"௹\" (line 5)"));
     assert_eq!(translations.pairs(&stems("Googlers")), ["கூகிளார்"]);
 
     let omw = "02084071-n\ttam:lemma\tஞமலி\n99999999-n\ttam:lemma\tபூனை\n02084071-n\ttam:lemma\n";
