@@ -244,9 +244,20 @@ impl Index {
         Ok(())
     }
 
+    /// Whether any document holds, or once held, a Tamil word.
+    pub(crate) fn has_tamil(&self) -> bool {
+        let grams = |segment: &Segment| segment.inverted(schema::GRAMS).terms().num_terms();
+        self.segments().iter().any(|segment| grams(segment) > 0)
+    }
+
     /// Calls `visit` with each indexed stem that begins with `prefix` and the number of documents that
     /// hold or once held it, segment by segment.
-    pub(crate) fn scan_stems(&self, prefix: &str, mut visit: impl FnMut(&str, u32)) -> Result<()> {
+    pub(crate) fn scan_stems(
+        &self,
+        prefix: impl AsRef<[u8]>,
+        mut visit: impl FnMut(&str, u32),
+    ) -> Result<()> {
+        let prefix = prefix.as_ref();
         for segment in self.segments() {
             let terms = segment.inverted(schema::WORDS).terms();
             let mut stream = terms
@@ -254,7 +265,7 @@ impl Index {
                 .ge(prefix)
                 .into_stream()
                 .map_err(Error::damaged)?;
-            while stream.advance() && stream.key().starts_with(prefix.as_bytes()) {
+            while stream.advance() && stream.key().starts_with(prefix) {
                 visit(
                     str::from_utf8(stream.key()).map_err(Error::damaged)?,
                     stream.value().doc_freq,

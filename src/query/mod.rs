@@ -3,15 +3,18 @@
 //! A [`Query`] has a [`Term`] for each distinct content word. A term's [`StandIn`]s are what may fill
 //! the gap in a document that lacks the word: its synonyms, narrower terms, neighbours and so on.
 
+mod compounds;
 pub(crate) mod conditions;
 mod enhance;
 mod importance;
+mod names;
 mod neighbours;
 mod relations;
 mod senses;
 mod spelling;
 mod stage;
 mod syntax;
+mod translate;
 mod understand;
 
 use serde::Serialize;
@@ -99,7 +102,7 @@ pub struct Unit {
 }
 
 /// Concepts or words whose occurrences together count as one substitute for a term.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct StandIn {
     /// What they are to the term.
     pub kind: Kind,

@@ -6,7 +6,9 @@ use hashbrown::HashMap;
 
 use super::syntax::{self, Parsed, Syntax};
 use super::{EMPHASISED_WEIGHT, MAX_EXPANSION, Query, Stage, Stages, TYPED_WEIGHT, Term, Unit};
-use super::{enhance, importance, neighbours, relations, senses, spelling};
+use super::{
+    compounds, enhance, importance, names, neighbours, relations, senses, spelling, translate,
+};
 use crate::annotate::{Annotation, Annotator, UnitKind};
 use crate::index::{self, Index, wording_hash};
 use crate::lexicon::StemKey;
@@ -187,8 +189,13 @@ impl Query {
     fn expand(&mut self, stages: Stages, index: &Index) -> index::Result<()> {
         if stages.has(Stage::Spelling) {
             spelling::add_variants(self, index)?;
+            compounds::add_compounds(self, index)?;
+        }
+        if stages.has(Stage::Sound) {
+            names::add_names(self, index)?;
         }
         if stages.has(Stage::Relations) {
+            translate::add_translations(self, index)?;
             relations::add_concepts(self, index.ontology());
             enhance::add_similar_terms(self, index.ontology());
         }

@@ -80,7 +80,7 @@ impl Retriever {
             unrecorded.push((Signal::Verbatim, stop_phrase_scores(index, query, bm25)?));
         }
         if stages.has(Stage::Sound) {
-            unrecorded.push((Signal::Sound, sound::scores(index, query, bm25)?));
+            unrecorded.push((Signal::Sound, sound::scores(index, query)?));
         }
         for &(doc, score) in unrecorded.iter().flat_map(|(_, scores)| scores) {
             let sum = &mut self.scores[doc as usize];

@@ -186,8 +186,42 @@ fn any_token_has_a_stem() {
                 (1..=MAX_STEM_BYTES).contains(&stem(&normal).len()),
                 "{word:?}"
             );
-            assert!(name_key(&normal).is_none_or(|key| key.is_ascii()));
+            let likeness = Pronunciation::of(&normal)
+                .map(|sound| sound.likeness("லண்டன்") + sound.likeness("london"));
+            assert!(likeness.is_none_or(|likeness| (0.0..=1.0).contains(&likeness)));
             assert!(sound_grams(&normal).all(|gram| gram.is_ascii()));
+        }
+    }
+}
+
+#[test]
+fn names_sound_most_like_their_own_spelling_in_the_other_script() {
+    let names = [
+        ("chennai", "சென்னையில்"),
+        ("china", "சீனா"),
+        ("london", "லண்டனுக்கு"),
+        ("madurai", "மதுரை"),
+        ("trump", "டிரம்ப்"),
+        ("brazil", "பிரேசில்"),
+        ("colombo", "கொழும்பு"),
+        ("george", "ஜார்ஜ்"),
+        ("facebook", "ஃபேஸ்புக்"),
+        ("murugan", "முருகன்"),
+        ("washington", "வாஷிங்டன்"),
+    ];
+    for (latin, tamil) in names {
+        let sound = Pronunciation::of(latin).unwrap();
+        let own = sound.likeness(&stem(tamil));
+        assert!(own > 0.4, "{latin}: {own}");
+        assert!(sound.initials().any(|initial| tamil.starts_with(initial)));
+        assert!(
+            Pronunciation::of(tamil)
+                .unwrap()
+                .initials()
+                .any(|initial| latin.starts_with(initial))
+        );
+        for (_, other) in names.iter().filter(|name| name.0 != latin) {
+            assert!(sound.likeness(&stem(other)) < own, "{latin}, {other}");
         }
     }
 }

@@ -1,5 +1,6 @@
 //! Tamil: typing slips, sounds and stems.
 
+mod compounds;
 mod sounds;
 mod stemmer;
 
@@ -7,6 +8,7 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::MAX_STEM_BYTES;
 use super::script::{Script, visible};
+pub use compounds::{CompoundPart, compound_splits};
 pub(super) use sounds::spell;
 
 const PULLI: char = '்';
@@ -57,6 +59,15 @@ pub(super) fn stem(normal: &str) -> String {
     sounds::write(&sounds)
 }
 
+/// One sound for letters that stand in for each other, above all in borrowed words.
+fn plain(sound: u8) -> u8 {
+    match sound {
+        b'x' => b'n',
+        b'j' | b's' | b'S' => b'c',
+        _ => sound,
+    }
+}
+
 /// Every run of four sounds in a Tamil word, with `_` for its edges. Other words have none.
 ///
 /// Grams match the parts of compounds, and inflections that the stemmer misses.
@@ -68,7 +79,12 @@ pub(super) fn stem(normal: &str) -> String {
 pub fn sound_grams(normal: &str) -> impl Iterator<Item = [u8; 4]> + use<> {
     let mut padded = Vec::new();
     if normal.len() <= MAX_STEM_BYTES && Script::of(normal) == Script::Tamil {
-        padded = [b"_", &spell(normal)[..], b"_"].concat();
+        padded = spell(normal);
+        padded.iter_mut().for_each(|sound| *sound = plain(*sound));
+        // Suffixes double consonants, and writers disagree on when.
+        padded.dedup();
+        padded.insert(0, b'_');
+        padded.push(b'_');
         padded.resize(padded.len().max(4), b'_');
     }
     (3..padded.len()).map(move |last| std::array::from_fn(|i| padded[last - 3 + i]))

@@ -123,13 +123,17 @@ fn drop_glide(word: &mut Vec<u8>) {
     }
 }
 
-pub(super) fn stem(word: &mut Vec<u8>) {
-    // Sandhi: the next word's first consonant, doubled onto this one, as in வீட்டுக் கடன்.
+/// Drops the next word's first consonant where it is doubled onto this one: வீட்டுக் கடன்.
+fn strip_sandhi(word: &mut Vec<u8>) {
     if let [_, _, .., before, b'k' | b'c' | b't' | b'p'] = word[..]
         && (is_vowel(before) || matches!(before, b'r' | b'y'))
     {
         word.pop();
     }
+}
+
+pub(super) fn stem(word: &mut Vec<u8>) {
+    strip_sandhi(word);
     for slot in [
         &CLITIC,
         &POSTPOSITION,

@@ -1,0 +1,58 @@
+//! Stand-ins for Tamil compounds, which are written as one word or as two.
+
+use std::collections::BTreeSet;
+
+use super::{Kind, Query, StandIn, Target};
+use crate::index::{self, Index};
+use crate::text::{self, CompoundPart, Script};
+
+/// Finding a word inside others reads the whole Tamil vocabulary. A longer query does without: its
+/// other words find the document, and sound grams then credit the compound.
+const MAX_TERMS_SOUGHT_INSIDE: usize = 3;
+/// What a compound is worth for one of its parts.
+const PART_STRENGTH: f32 = 0.6;
+/// The first bytes of every Tamil letter.
+const TAMIL_PREFIX: &[u8] = &[0xe0, 0xae];
+
+pub fn add_compounds(query: &mut Query, index: &Index) -> index::Result<()> {
+    if !index.has_tamil() {
+        return Ok(());
+    }
+    let is_short = query.terms.len() <= MAX_TERMS_SOUGHT_INSIDE;
+    for term in query
+        .terms
+        .iter_mut()
+        .filter(|term| term.script == Script::Tamil)
+    {
+        for halves in text::compound_splits(&term.normal) {
+            if !halves.contains(&term.stem) && !index.phrase_postings(&halves)?.is_empty() {
+                term.stand_ins
+                    .push(StandIn::of_stems(Kind::Compound, 1.0, halves.into()));
+            }
+        }
+        if is_short && let Some(part) = CompoundPart::new(&term.stem) {
+            term.stand_ins.extend(containing(&part, index)?);
+        }
+    }
+    Ok(())
+}
+
+fn containing(part: &CompoundPart, index: &Index) -> index::Result<Option<StandIn>> {
+    let mut compounds = BTreeSet::new();
+    index.scan_stems(TAMIL_PREFIX, |stem, _| {
+        if part.is_in(stem) {
+            compounds.insert(stem.to_owned());
+        }
+    })?;
+    let members: Vec<_> = compounds
+        .into_iter()
+        .map(|stem| (Target::Stems(vec![stem]), 1.0))
+        .collect();
+    Ok((!members.is_empty()).then_some(StandIn {
+        kind: Kind::Compound,
+        strength: PART_STRENGTH,
+        members,
+        finds: true,
+        unit: None,
+    }))
+}
