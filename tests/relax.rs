@@ -122,6 +122,11 @@ fn pins_exclusions_and_the_cap_hold() {
         9
     );
     assert!(search(both, &["--max-cost", "0.3"]).is_empty());
+    assert!(
+        sandbox
+            .search(&["tomato mascarpone", "--max-cost", "0.3"])
+            .is_empty()
+    );
     assert_eq!(
         search(&format!("{both}, -mozzarella, -cottage cheese"), &[]),
         ["Southwest stew", "3-step veggie pizza"]

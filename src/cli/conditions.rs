@@ -7,6 +7,8 @@ use porul::ontology::Degrees;
 use porul::query::ConditionError;
 use porul::rank::{self, Fit, Hit, Options, Relax, Results, Tier, Widening};
 
+use porul::text::stems;
+
 use super::Usage;
 use super::flags::read_context;
 use super::hits::{INDENT, shortened};
@@ -211,6 +213,9 @@ fn advice(
         (None, _) => "dropped".into(),
         (Some(class), _) if *dropped => format!("dropped, as only {class} is shared"),
         (Some(class), []) => format!("widened to {class}, with nothing to replace"),
+        (Some(class), [item]) if stems(&class) == stems(&replace[0]) => {
+            format!("it is a kind of {item}")
+        }
         (Some(class), [item]) => format!("{item} is also a kind of {class}"),
         (Some(class), [others @ .., last]) => {
             format!("{} and {last} are also kinds of {class}", others.join(", "))

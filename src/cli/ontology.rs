@@ -8,13 +8,14 @@ mod similar;
 
 use std::path::PathBuf;
 
-use anyhow::Context;
 use bytes::Bytes;
 use porul::index::{self, Index};
 use porul::ontology::{Ontology, Report};
 
 use super::Outcome;
 use super::flags::IndexArg;
+use super::style::say;
+use super::vocabulary::{borrowed, read_files};
 
 /// Inspects, compares and refines your vocabularies
 #[derive(clap::Args)]
@@ -65,21 +66,11 @@ impl Vocabularies {
         if self.paths.is_empty() {
             return Ok(self.index.open()?.ontology_files()?);
         }
-        let read = |path: &PathBuf| {
-            let name = path.display().to_string();
-            let bytes = std::fs::read(path).with_context(|| format!("{name}: cannot be read"))?;
-            Ok((name, bytes.into()))
-        };
-        self.paths.iter().map(read).collect()
+        read_files(&self.paths)
     }
 
     fn compile(&self) -> anyhow::Result<(Ontology, Report)> {
-        let files = self.files()?;
-        let files: Vec<_> = files
-            .iter()
-            .map(|(name, bytes)| (name.as_str(), &bytes[..]))
-            .collect();
-        let (compiled, report) = Ontology::compile(&files)?;
+        let (compiled, report) = Ontology::compile(&borrowed(&self.files()?))?;
         Ok((Ontology::open(compiled.into())?, report))
     }
 
@@ -89,7 +80,7 @@ impl Vocabularies {
             let (ontology, report) = self.compile()?;
             report
                 .problems()
-                .for_each(|problem| eprintln!("warning: {problem}"));
+                .for_each(|problem| say(format!("warning: {problem}")));
             return Ok(ontology);
         }
         match Index::open(&self.index.path) {

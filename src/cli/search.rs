@@ -107,12 +107,12 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
     results
         .notes
         .iter()
-        .for_each(|note| eprintln!("note: {}", plain(note)));
+        .for_each(|note| style::say(format!("note: {note}")));
     if args.json {
         style::print_json(&results)?;
     } else {
         write_results(&mut style::stdout(), &results, offset)?;
-        conditions::hint(&results, &options).inspect(|hint| eprintln!("{hint}"));
+        conditions::hint(&results, &options).inspect(|hint| style::say(hint));
     }
     Ok(Outcome::Done)
 }

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::Context;
+use bytes::Bytes;
 use porul::index::Index;
 use porul::lexicon::Translations;
 use porul::ontology::Ontology;
@@ -38,12 +39,12 @@ impl VocabularyArgs {
         let (mut ontology, mut translations) = (Ontology::wordnet(), Translations::embedded());
         let mut bad_rows = Vec::new();
         if !self.ontology.is_empty() {
-            let (table, report) = with_files(&self.ontology, Ontology::compile)??;
+            let (table, report) = Ontology::compile(&borrowed(&read_files(&self.ontology)?))?;
             bad_rows.extend(report.problems().map(|problem| problem.to_string()));
             ontology = Ontology::open(table.into())?;
         }
         if !self.lexicon.is_empty() {
-            let (table, report) = with_files(&self.lexicon, Translations::compile)??;
+            let (table, report) = Translations::compile(&borrowed(&read_files(&self.lexicon)?))?;
             bad_rows.extend(report.bad_rows);
             translations = Translations::open(table.into())?;
         }
@@ -57,17 +58,20 @@ impl VocabularyArgs {
     }
 }
 
-/// Calls `compile` with the name and content of each file.
-fn with_files<T>(paths: &[PathBuf], compile: impl Fn(&[(&str, &[u8])]) -> T) -> anyhow::Result<T> {
+/// The name and content of each file.
+pub fn read_files(paths: &[PathBuf]) -> anyhow::Result<Vec<(String, Bytes)>> {
     let read = |path: &PathBuf| {
         let name = path.display().to_string();
         let content = std::fs::read(path).with_context(|| format!("{name}: cannot be read"))?;
-        Ok((name, content))
+        Ok((name, content.into()))
     };
-    let files = paths.iter().map(read).collect::<anyhow::Result<Vec<_>>>()?;
-    Ok(compile(&Vec::from_iter(
-        files
-            .iter()
-            .map(|(name, content)| (name.as_str(), &content[..])),
-    )))
+    paths.iter().map(read).collect()
+}
+
+/// The files as the compilers take them.
+pub fn borrowed(files: &[(String, Bytes)]) -> Vec<(&str, &[u8])> {
+    files
+        .iter()
+        .map(|(name, content)| (name.as_str(), &content[..]))
+        .collect()
 }

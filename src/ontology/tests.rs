@@ -334,6 +334,7 @@ fn bad_rows_are_named_and_the_rest_kept() {
         );
     }
     assert!(Ontology::compile(&[("empty.ttl", b"")]).is_err());
+    assert!(Ontology::compile(&[("synonyms.txt", b"sofa;couch")]).is_err());
     assert!(Ontology::open(Bytes::from_static(b"porulon1 and no more")).is_err());
 }
 
@@ -403,6 +404,18 @@ proptest! {
             prop_assert_eq!(ontology.necessity(concepts[a], concepts[b]), expected.necessity);
             prop_assert!((0.0..=1.0).contains(&ontology.wu_palmer(concepts[a], concepts[b])));
         }
+    }
+
+    #[test]
+    fn any_text_is_read_or_refused(text in "[a-cT0-9 :;|^,=<>!.*/\"'“”éத-]{0,24}") {
+        if let Ok(clauses) = pattern::clauses(&text) {
+            prop_assert!(clauses.iter().all(|clause| !clause.name.is_empty()));
+        }
+        if let Some(quantity::WrittenDate::Plain(period)) = quantity::date(&text) {
+            prop_assert!(period.start < period.end);
+        }
+        let range = quantity::interval(&text).or(quantity::trapezoid(&text));
+        prop_assert!(range.is_none_or(|range| range.corners().iter().all(|corner| corner.is_finite())));
     }
 
     #[test]

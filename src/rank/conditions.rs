@@ -7,7 +7,7 @@ use serde::Serialize;
 use serde_json::{Map, Value};
 
 use super::grades::Grades;
-use super::relax::{self, Relaxation, Relaxed};
+use super::relax::{self, Relax, Relaxation, Relaxed};
 use super::{Options, RERANK_DEPTH, Ranked, Result, Results, Searcher, themed};
 use crate::index::{DocId, Index, columns};
 use crate::ontology::Degrees;
@@ -83,10 +83,12 @@ impl Searcher {
             .transpose()?
             .flatten();
         if relaxation
-            .take_if(|relaxation| relaxation.total() == 0)
-            .is_some()
+            .as_ref()
+            .is_some_and(|relaxation| relaxation.total() == 0)
         {
             notes.push("no document has every term, however far they may be widened".into());
+            // Partial matches are better than none, unless the user has set bounds that they break.
+            relaxation.take_if(|_| !options.relax.as_ref().is_some_and(Relax::is_bounded));
         }
 
         let unscored = |(doc, score)| Ranked {

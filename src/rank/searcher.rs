@@ -121,6 +121,7 @@ impl Searcher {
         total: usize,
         options: &Options,
     ) -> Result<Results> {
+        self.index.ensure_intact()?;
         let page = ranked.iter().skip(options.offset).take(options.limit);
         let hits = self.present(query, page.clone(), options)?;
         let groups = options

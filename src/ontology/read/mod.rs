@@ -136,6 +136,9 @@ fn one(
             "this OWL syntax is not read; save it as RDF/XML or Turtle".into(),
         ));
     }
+    if text.trim().is_empty() {
+        return Err(report.error(None, "the file is empty".into()));
+    }
     let (first_label, size_before) = (draft.label_count(), draft.size());
     report.format = match format {
         Format::Rdf(syntax) => rdf::read(text, syntax, draft, report).map(|()| syntax.name())?,

@@ -12,6 +12,9 @@ pub(super) fn read(text: &str, draft: &mut Draft, report: &mut FileReport) {
             continue;
         }
         match &split(line, "=>")[..] {
+            [terms] if !terms.contains(',') && terms.contains([';', '\t']) => {
+                report.problem(number, "synonyms are parted by commas")
+            }
             [terms] => {
                 let same = concepts(terms, draft, report);
                 for pair in same.windows(2) {

@@ -5,7 +5,8 @@
 use super::FileReport;
 use crate::ontology::draft::Draft;
 use crate::ontology::{
-    ConceptId, Definition, Degree, Edge, Meaning, Relation, nearest, pattern, quantity, wordnet,
+    ConceptId, Definition, Degree, Edge, Meaning, Relation, name_key, nearest, pattern, quantity,
+    wordnet,
 };
 use crate::source::table::{self, Row, Table};
 use crate::{source, text};
@@ -50,10 +51,7 @@ const VERBS: [(&[&str], Verb); 7] = [
 ];
 
 fn verb(cell: &str) -> Option<Verb> {
-    let cell = cell
-        .trim_matches([' ', '"'])
-        .to_lowercase()
-        .replace(['_', '-'], " ");
+    let cell = name_key(cell);
     VERBS
         .iter()
         .find(|(spellings, _)| spellings.contains(&&*cell))
@@ -212,7 +210,7 @@ fn unknown_relation(relation: &str) -> String {
     let cure = match nearest(relation, documented) {
         Some(meant) => format!("did you mean {meant:?}?"),
         None => format!(
-            "a row is `term, relation, other, degree`, where the relation is one of: {}",
+            "a row is `term, relation, other, degree`, where the relation is one of: {}; name a Solr synonym file .txt",
             documented.join(", ")
         ),
     };

@@ -2,7 +2,7 @@
 
 use super::{Alternative, ConditionError, Field, Result};
 use crate::index::columns::Column;
-use crate::ontology::{Definition, Ontology, nearest};
+use crate::ontology::{Definition, Ontology, nearest, quantity};
 
 const FIELDS_SHOWN: usize = 20;
 
@@ -95,6 +95,11 @@ pub(super) fn check_term(
 /// A note on a filter's value that no document has, or on values that a range passes over.
 pub(super) fn check_value(value: &Alternative, name: &str, column: &Column) -> Option<String> {
     let text = &value.text;
+    if column.has_quantities() && !column.has_dates() && quantity::date(text).is_some() {
+        return Some(format!(
+            "{name} holds numbers and no dates, so they are taken as years"
+        ));
+    }
     match value.whole {
         Some(whole) if column.has(whole) || value.range.is_some() && column.has_quantities() => {
             None

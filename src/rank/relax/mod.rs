@@ -46,6 +46,12 @@ impl Default for Relax {
     }
 }
 
+impl Relax {
+    pub(super) fn is_bounded(&self) -> bool {
+        !self.pinned.is_empty() || self.max_cost.is_some()
+    }
+}
+
 /// The documents that one cost of widening reaches.
 #[derive(Clone, Copy, Debug, Serialize)]
 pub struct Round {
