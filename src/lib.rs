@@ -1,6 +1,8 @@
 //! Porul finds documents by what their words mean.
 
 pub mod annotate;
+#[cfg(feature = "encoder")]
+pub mod encoder;
 pub mod eval;
 pub mod index;
 pub mod lexicon;

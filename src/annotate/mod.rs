@@ -27,7 +27,7 @@ mod grouping;
 mod learned;
 mod lexemes;
 mod lookup;
-mod math;
+pub(crate) mod math;
 mod passage;
 mod phrases;
 mod published;

@@ -5,9 +5,11 @@ use std::path::{Path, PathBuf};
 use anyhow::Context;
 use porul::annotate::Wsd;
 use porul::index::{Index, Settings};
-use porul::query::{Mode, Stage};
+use porul::query::{Mode, Stage, Stages};
 use porul::rank::{Options, Weights};
 use porul::{refine, source};
+
+use super::{Usage, encoder};
 
 #[derive(clap::Args)]
 pub struct IndexArg {
@@ -87,10 +89,24 @@ pub struct RankArgs {
     /// A JSON file of k1, b and signal weights, such as `experiment --tune` writes
     #[arg(long, value_name = "FILE")]
     weights: Option<PathBuf>,
+    /// Rerank the best hits with a neural sentence encoder: a folder, or a model that is downloaded
+    /// once from the Hugging Face Hub [default model: sentence-transformers/all-MiniLM-L6-v2]
+    #[arg(
+        long,
+        value_name = "NAME_OR_FOLDER",
+        num_args = 0..=1,
+        require_equals = true,
+        default_missing_value = encoder::DEFAULT_MODEL
+    )]
+    encoder: Option<String>,
 }
 
 impl RankArgs {
     pub fn options(&self) -> anyhow::Result<Options> {
+        if self.encoder.is_some() && Stages::new(self.mode, &self.without).is_keyword() {
+            let conflict = "--encoder is a stage of semantic search, and keyword search has none";
+            return Err(Usage(conflict.into()).into());
+        }
         let weights = match &self.weights {
             Some(path) => Weights::from_json(&source::read_text(path)?)
                 .with_context(|| path.display().to_string())?,
@@ -100,6 +116,7 @@ impl RankArgs {
             mode: self.mode,
             without: self.without.clone(),
             weights,
+            encoder: self.encoder.as_deref().map(encoder::load).transpose()?,
             ..Options::default()
         })
     }

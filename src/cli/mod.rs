@@ -5,6 +5,7 @@ mod check;
 mod completions;
 mod conditions;
 mod delete;
+mod encoder;
 mod eval;
 mod experiment;
 mod explore;

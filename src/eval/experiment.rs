@@ -41,7 +41,14 @@ impl System {
                 options,
             }
         });
-        whole.into_iter().chain(less).collect()
+        let unencoded = options.encoder.is_some().then(|| Self {
+            name: "without-encoder".into(),
+            options: Options {
+                encoder: None,
+                ..options.clone()
+            },
+        });
+        whole.into_iter().chain(less).chain(unencoded).collect()
     }
 
     fn in_mode(mode: Mode, options: &Options) -> Self {

@@ -50,6 +50,8 @@ pub struct Query {
     pub units: Vec<Unit>,
     /// The terms added by Wu-Palmer similarity.
     pub added: Vec<Addition>,
+    /// Without its operators and the words that it excludes.
+    pub(crate) plain: String,
     /// Every occurrence of a term, in order.
     pub(crate) sequence: Vec<usize>,
     /// Every stem in order, stop words too.

@@ -1,5 +1,6 @@
 //! The four operators. Whatever does not quite fit one of them is ordinary text.
 
+use std::collections::HashSet;
 use std::ops::Range;
 
 use crate::ontology::{ConceptId, Ontology};
@@ -58,6 +59,18 @@ pub fn parse(query: &str, syntax: Syntax, ontology: &Ontology) -> Parsed {
 }
 
 impl Parsed {
+    /// The text without the marks around its phrases and emphases.
+    pub fn plain(&self) -> String {
+        let spans = self.phrases.iter().chain(&self.emphases);
+        let before = |span: &Range<usize>| self.text.floor_char_boundary(span.start - 1);
+        let marks: HashSet<_> = spans.flat_map(|span| [before(span), span.end]).collect();
+        let kept = self
+            .text
+            .char_indices()
+            .filter(|(at, _)| !marks.contains(at));
+        kept.map(|(_, c)| c).collect()
+    }
+
     fn blank(&mut self, span: Range<usize>) {
         self.text
             .replace_range(span.clone(), &" ".repeat(span.len()));

@@ -38,6 +38,7 @@ impl Query {
         };
         let mut query = Self {
             text: typed.into(),
+            plain: parsed.plain(),
             stems: annotation
                 .words
                 .iter()

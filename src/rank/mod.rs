@@ -12,6 +12,7 @@ mod bm25;
 mod chains;
 mod conditions;
 mod degrees;
+mod encoded;
 mod entities;
 mod explain;
 mod grades;
@@ -34,6 +35,7 @@ mod weights;
 
 pub use about::{About, Evidence};
 pub use conditions::{ConditionGrade, Fit, Tier};
+pub use encoded::{ENCODER_DEPTH, Embed, Embedding, Role};
 pub use group::{Group, MAX_GROUPED_HITS};
 pub use relax::{Relax, Relaxed, Round, Widening};
 pub(crate) use rerank::Ranked;
@@ -70,6 +72,9 @@ pub enum Error {
     /// A file of weights is not valid.
     #[error("{0}")]
     Weights(String),
+    /// The sentence encoder failed.
+    #[error(transparent)]
+    Encoder(Box<dyn std::error::Error + Send + Sync>),
     /// The index could not be read.
     #[error(transparent)]
     Index(#[from] crate::index::Error),

@@ -1,13 +1,16 @@
 //! The way in: a query's whole path, from text to hits.
 
+use std::sync::Arc;
+
 use rayon::prelude::*;
 
 use super::bm25::Bm25;
+use super::encoded::{self, Embed};
 use super::present::Presenter;
 use super::retrieve::{Request, Retriever};
 use super::{
-    Error, Hit, RERANK_DEPTH, Ranked, Relax, Result, Results, Signals, Weights, explain, group,
-    rerank, themed,
+    Error, Hit, RERANK_DEPTH, Ranked, Relax, Result, Results, Signal, Signals, Weights, explain,
+    group, rerank, themed,
 };
 use crate::annotate::Annotator;
 use crate::index::{DocId, Index};
@@ -27,6 +30,8 @@ pub struct Options {
     pub without: Vec<Stage>,
     /// BM25's parameters and the weight of each signal.
     pub weights: Weights,
+    /// A sentence encoder to rerank the best hits with. Keyword search never uses it.
+    pub encoder: Option<Arc<dyn Embed>>,
     /// The most hits to return; 10 by default.
     pub limit: usize,
     /// How many of the best hits to pass over, for later pages.
@@ -55,6 +60,7 @@ impl Default for Options {
             mode: Mode::default(),
             without: Vec::new(),
             weights: Weights::default(),
+            encoder: None,
             limit: 10,
             offset: 0,
             theme: None,
@@ -235,7 +241,7 @@ impl Searcher {
                 accept,
             },
         )?;
-        let ranked = if stages.is_keyword() {
+        let mut ranked = if stages.is_keyword() {
             candidates
                 .best
                 .iter()
@@ -255,6 +261,10 @@ impl Searcher {
                 &self.weights(options),
             )?
         };
+        if let Some(encoder) = options.encoder.as_deref().filter(|_| !stages.is_keyword()) {
+            let weight = self.weights(options)[Signal::Encoder];
+            encoded::rerank(encoder, index, &query.plain, weight, &mut ranked)?;
+        }
         Ok((ranked, candidates.total))
     }
 

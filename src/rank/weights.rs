@@ -84,6 +84,8 @@ signals! {
     FuzzyRate: Some(Stage::Themes), 0.1, 0.1;
     /// The cosine of the document's words with those of the best hits.
     Feedback: Some(Stage::Feedback), 0.29, 0.22;
+    /// With a sentence encoder: its cosine of query and document, times the best score without it.
+    Encoder: None, 2.0, 2.0;
 }
 
 impl Signal {
@@ -115,7 +117,9 @@ impl Signal {
         };
         Some(match self {
             // The unit of the others, and signals that few judgments have anything to say about.
-            Words | Verbatim | Ontology | Sound | Translations | Broader | Related => return None,
+            Words | Verbatim | Encoder | Ontology | Sound | Translations | Broader | Related => {
+                return None;
+            }
             // A stand-in always earns something, and never more than the typed word.
             Spellings | Synonyms | Narrower | Derived | Added | GlossNeighbours
             | CollectionNeighbours => both([0.3, 1.0]),
