@@ -11,6 +11,10 @@ use super::schema;
 use crate::annotate::{Annotation, Annotator};
 use crate::text::{self, Script};
 
+/// A title and opening say what a text is about, so the grams of its first words count several times.
+const OPENING_WORDS: usize = 30;
+const OPENING_COUNT: u32 = 3;
+
 #[derive(Default)]
 pub struct Sounds {
     /// The numbers of the grams of each Tamil form that has been seen.
@@ -22,11 +26,13 @@ pub struct Sounds {
 
 impl Sounds {
     pub fn add(&mut self, annotation: &Annotation, annotator: &Annotator) {
-        for word in annotation
-            .words
-            .iter()
-            .filter(|word| word.script == Script::Tamil)
-        {
+        let words = annotation.words.iter().enumerate();
+        for (place, word) in words.filter(|(_, word)| word.script == Script::Tamil) {
+            let count = if place < OPENING_WORDS {
+                OPENING_COUNT
+            } else {
+                1
+            };
             let number = |gram| {
                 *self.numbers.entry(gram).or_insert_with(|| {
                     self.grams.push(gram);
@@ -38,7 +44,9 @@ impl Sounds {
                     .map(number)
                     .collect()
             });
-            grams.iter().for_each(|&gram| self.inverter.push(gram, 1));
+            grams
+                .iter()
+                .for_each(|&gram| self.inverter.push(gram, count));
         }
         self.inverter.end_document();
     }
