@@ -83,9 +83,10 @@ fn names_are_matched_by_sound_both_ways() {
         "சீனாவில் மழை",
         "Floods in Madurai",
         "A mother and her kitten",
+        "காரைக்குடியில் மழை",
     ]);
     assert_eq!(sandbox.search(&["Chennai"]), ["A"]);
-    assert_eq!(best(&sandbox, "chennai"), ["A", "சென்னையில் sound"]);
+    assert_eq!(best(&sandbox, "karaikudi"), ["E", "காரைக்குடியில் sound"]);
     assert_eq!(best(&sandbox, "மதுரைக்கு"), ["C", "Madurai sound"]);
     assert!(sandbox.search(&["கடன்"]).is_empty());
 }

@@ -9,6 +9,8 @@ use crate::text::{self, Script};
 /// How many rows decide which column is English.
 const SAMPLE_ROWS: usize = 500;
 
+const MAX_TITLE_ROWS: usize = 3;
+
 /// A first row that holds nothing else is a header.
 const COLUMN_NAMES: [&str; 16] = [
     "english",
@@ -31,10 +33,11 @@ const COLUMN_NAMES: [&str; 16] = [
 
 pub(super) fn read(name: &str, text: &str, builder: &mut Builder) -> Result<Outcome, Error> {
     let mut rows = table::read(name, text.as_bytes(), &[])?.rows;
+    keep_named_columns(&mut rows);
     for row in &mut rows {
         row.cells.retain(|cell| !cell.is_empty());
     }
-    rows.retain(|row| !row.get(0).starts_with('#'));
+    rows.retain(|row| !row.cells.is_empty() && !row.get(0).starts_with('#'));
     if rows.iter().all(|row| row.cells.len() == 1) {
         // Word lists made for machine translation put only a space between the two words.
         for row in &mut rows {
@@ -51,9 +54,31 @@ pub(super) fn read(name: &str, text: &str, builder: &mut Builder) -> Result<Outc
     )
 }
 
+fn is_column_name(cell: &str) -> bool {
+    COLUMN_NAMES.contains(&cell.to_lowercase().as_str())
+}
+
+/// Drops further columns, such as notes, where a header tells which two hold the words.
+fn keep_named_columns(rows: &mut [Row]) {
+    let named = |row: &Row| {
+        let columns = (0..row.cells.len()).filter(|&column| is_column_name(row.get(column)));
+        <[usize; 2]>::try_from(columns.collect::<Vec<_>>())
+            .ok()
+            .filter(|_| row.cells.len() > 2)
+    };
+    if let Some(columns) = rows.iter().take(MAX_TITLE_ROWS + 1).find_map(named) {
+        for row in rows.iter_mut().filter(|row| !row.get(0).starts_with('#')) {
+            row.cells = columns.map(|column| row.get(column).to_owned()).into();
+        }
+    }
+}
+
 /// The rows below a title and a header, if there are such.
 fn body(rows: &[Row], is_header: impl Fn(&Row) -> bool) -> &[Row] {
-    let titles = rows.iter().take(3).take_while(|row| row.cells.len() == 1);
+    let titles = rows
+        .iter()
+        .take(MAX_TITLE_ROWS)
+        .take_while(|row| row.cells.len() == 1);
     let rows = &rows[titles.count()..];
     &rows[usize::from(rows.first().is_some_and(is_header))..]
 }
@@ -86,8 +111,9 @@ fn read_omw(rows: &[Row], builder: &mut Builder) -> Outcome {
 }
 
 fn read_word_list(rows: &[Row], builder: &mut Builder) -> Outcome {
-    let is_name = |cell: &String| COLUMN_NAMES.contains(&cell.to_lowercase().as_str());
-    let rows = body(rows, |row| row.cells.iter().all(is_name));
+    let rows = body(rows, |row| {
+        row.cells.iter().all(|cell| is_column_name(cell))
+    });
     let known = |column| {
         let sample = rows.iter().step_by(rows.len() / SAMPLE_ROWS + 1);
         let cells = sample.map(|row| alternatives(row.get(column), true));

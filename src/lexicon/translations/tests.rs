@@ -37,6 +37,7 @@ fn every_format_reaches_the_synset() {
         "ஞமலி\tdog\n",
         "Dogs\tஞமலிகள்\n",
         "dog ஞமலி\n",
+        "No,Tamil,Notes,English\n1,ஞமலி,,dog\n",
         "\u{feff}My words\r\n\r\nEnglish;Tamil\r\na dog (animal);ஞமலி\r\n",
         "cat,பூனை\n\"ஞாளி, ஞமலி\",dog\n",
         &lmf("omw-ta-02084071-n", ""),
