@@ -1,14 +1,16 @@
 //! Everything that precedes the choice of senses: from text to the targets of a passage.
 
+use std::hint::select_unpredictable;
 use std::ops::Range;
 use std::sync::LazyLock;
 
 use smallvec::SmallVec;
 
-use super::annotation::{Annotation, UnitKind, Word};
+use super::annotation::{Annotation, FormId, StemId, UnitKind, Word};
 use super::forms::Forms;
 use super::grouping::{self, Text};
 use super::lexemes::{LexemeId, Lexemes, Readings};
+use super::math;
 use super::passage::{Genre, Item, Label, Passage, Target};
 use super::phrases::Phrases;
 use super::tagger::{Tag, Tagger};
@@ -67,18 +69,27 @@ impl Analyzer {
         for (part, text) in (0..=u8::MAX).zip(parts) {
             // Offsets have 32 bits.
             let text = &text[..text.floor_char_boundary(u32::MAX as usize)];
-            for token in text::tokens(text) {
-                let id = self.forms.intern(text, token);
-                let form = self.forms.get(id);
-                annotation.words.push(Word {
+            let start = annotation.words.len();
+            annotation
+                .words
+                .extend(text::tokens(text).map(|token| Word {
                     part,
                     start: token.start as u32,
                     end: token.end as u32,
-                    stem: form.stem,
-                    form: id,
-                    stop: form.is_stop && !(form.may_be_acronym && stands_out(text, token)),
+                    stem: StemId(0),
+                    form: FormId(0),
+                    stop: false,
                     script: token.script,
-                });
+                }));
+            // Working in batches lets the processor overlap its cache misses.
+            for words in annotation.words[start..].chunks_mut(128) {
+                self.forms.intern(text, words);
+                for word in words {
+                    let form = self.forms.get(word.form);
+                    self.forms.lexemes.prefetch_readings(form.traits.readings);
+                    word.stem = form.stem;
+                    word.stop = form.is_stop & !(form.may_be_acronym && stands_out(text, word));
+                }
             }
         }
     }
@@ -121,7 +132,6 @@ impl Analyzer {
             forms: &mut self.forms,
             passage,
             labels: 0,
-            blocks: 0,
             translated_to: 0,
             item: 0,
         };
@@ -130,15 +140,15 @@ impl Analyzer {
                 targets.add_item(at);
             }
         }
-        let blocks = targets.blocks;
-        passage.make_room(blocks);
+        passage.place_targets(&self.forms.lexemes);
     }
 }
 
 /// Whether a word in capitals is amid small letters, or nearly alone, rather than in a text that
 /// is all capitals.
-fn stands_out(text: &str, token: text::Token) -> bool {
-    let around = &text.as_bytes()[token.start.saturating_sub(24)..text.len().min(token.end + 24)];
+fn stands_out(text: &str, word: &Word) -> bool {
+    let Range { start, end } = word.range();
+    let around = &text.as_bytes()[start.saturating_sub(24)..text.len().min(end + 24)];
     text.len() <= 10 || around.iter().any(u8::is_ascii_lowercase)
 }
 
@@ -149,9 +159,8 @@ struct Targets<'a> {
     forms: &'a mut Forms,
     passage: &'a mut Passage,
     item: u32,
-    /// How many labels and blocks of senses are listed so far.
+    /// How many labels are listed so far.
     labels: usize,
-    blocks: u32,
     /// The end of the last translated phrase.
     translated_to: u32,
 }
@@ -198,7 +207,7 @@ impl Targets<'_> {
     }
 
     /// Adds a target for the likeliest reading, if it is likely enough.
-    #[inline]
+    #[inline(always)]
     fn add_readings(
         &mut self,
         words: Range<u32>,
@@ -212,9 +221,9 @@ impl Targets<'_> {
         }
         let (mut lexeme, mut certainty) = (None, 0.0);
         for reading in self.forms.lexemes.readings(readings) {
-            if reading.chance(&pos_chances) > certainty {
-                (lexeme, certainty) = (Some(reading.lexeme), reading.chance(&pos_chances));
-            }
+            let chance = reading.chance(&pos_chances);
+            lexeme = select_unpredictable(chance > certainty, Some(reading.lexeme), lexeme);
+            certainty = math::greater(chance, certainty);
         }
         self.push(Target {
             certainty,
@@ -278,7 +287,7 @@ impl Targets<'_> {
         let (own, mut longest, mut end) = (translation.lexeme, None, at + 1);
         while translation.continues
             && at >= self.translated_to
-            && self.text.spacing(end as usize - 1, self.forms).is_some()
+            && self.text.spacing(end as usize - 1).is_some()
         {
             stems.push(self.text.words[end as usize].stem);
             end += 1;
@@ -315,8 +324,8 @@ impl Targets<'_> {
     }
 
     #[inline]
-    fn push(&mut self, mut target: Target) {
-        target.place(&self.forms.lexemes, &mut self.blocks);
+    fn push(&mut self, target: Target) {
+        self.forms.lexemes.prefetch(target.lexeme);
         self.passage.targets.push(target);
     }
 }

@@ -1,9 +1,11 @@
 //! What the annotator returns.
 
+use std::cmp::Reverse;
 use std::ops::Range;
 
 use super::lexemes::Lexemes;
-use super::passage::{Genre, Passage, Target};
+use super::math;
+use super::passage::{Genre, Passage, Target, senses_above};
 use crate::lexicon::{EntryId, Lexicon, Sense};
 use crate::ontology::ConceptId;
 use crate::text::Script;
@@ -40,6 +42,7 @@ pub struct Word {
 
 impl Word {
     /// Its bytes within its part.
+    #[inline]
     pub fn range(&self) -> Range<usize> {
         self.start as usize..self.end as usize
     }
@@ -98,11 +101,13 @@ impl Annotation {
     }
 
     /// A unit's concepts with their probabilities, most probable first.
+    #[inline]
     pub fn concepts_of(&self, unit: &Unit) -> &[(ConceptId, f32)] {
         &self.concepts[unit.concepts.start as usize..unit.concepts.end as usize]
     }
 
     /// A unit's words.
+    #[inline]
     pub fn words_of(&self, unit: &Unit) -> &[Word] {
         &self.words[unit.words.start as usize..unit.words.end as usize]
     }
@@ -129,7 +134,7 @@ impl Annotation {
                 self.push_other_readings(target, lexemes, least, start, &mut entry);
             }
             if self.concepts.len() > start + 1 {
-                self.concepts[start..].sort_by(|a, b| b.1.total_cmp(&a.1));
+                self.concepts[start..].sort_by_key(|concept| Reverse(concept.1.to_bits()));
             }
             self.units.push(Unit {
                 words: target.words.clone(),
@@ -140,6 +145,7 @@ impl Annotation {
         }
     }
 
+    #[inline(always)]
     fn push_senses(
         &mut self,
         passage: &Passage,
@@ -153,15 +159,13 @@ impl Annotation {
             let share = |&(concept, prior)| (concept, prior * certainty);
             return self.concepts.extend(senses.iter().map(share));
         }
-        let probabilities = &passage.probabilities.as_flattened()[target.senses()];
-        let best = probabilities
-            .iter()
-            .fold(0.0, |best, &p| if p > best { p } else { best });
-        let least = least.min(best * certainty);
-        for (&(concept, _), probability) in senses.iter().zip(probabilities) {
-            if probability * certainty >= least {
-                self.concepts.push((concept, probability * certainty));
-            }
+        let blocks = &passage.probabilities[target.blocks()];
+        let probabilities = blocks.as_flattened();
+        let mut kept = senses_above(blocks, least / certainty).peekable();
+        let best = kept.peek().is_none().then(|| math::argmax(probabilities));
+        for sense in kept.chain(best) {
+            self.concepts
+                .push((senses[sense].0, probabilities[sense] * certainty));
         }
     }
 

@@ -6,9 +6,11 @@ use hashbrown::{DefaultHashBuilder, HashMap, HashTable};
 use smallvec::SmallVec;
 
 use super::analyzer::Grammar;
-use super::annotation::{FormId, StemId};
+use super::annotation::{FormId, StemId, Word};
 use super::lexemes::{LexemeId, Lexemes};
+use super::math;
 use super::phrases::{Found, Inflection, PhraseWord};
+use super::spellings::Spellings;
 use super::tagger::{Ending, Traits};
 use crate::lexicon::{Case, EntryId, Pos, Translations};
 use crate::ontology::{ConceptId, Ontology};
@@ -23,7 +25,8 @@ const ACRONYMS: [&str; 6] = ["us", "it", "who", "am", "can", "his"];
 /// A word list can lead one word to dozens of synsets, most of them wrong.
 const MOST_TRANSLATIONS: usize = 12;
 
-/// What is known about one spelling.
+/// What is known about one spelling, in one cache line.
+#[repr(align(64))]
 pub struct Form {
     pub stem: StemId,
     pub traits: Traits,
@@ -82,9 +85,7 @@ pub struct Forms {
     translations: Option<Translations>,
     pub lexemes: Lexemes,
     forms: Vec<Form>,
-    /// Spellings of up to 16 bytes, padded with zeros, which no word holds.
-    short: HashMap<[u64; 2], FormId>,
-    long: HashMap<Box<str>, FormId>,
+    spellings: Spellings,
     normals: Strings,
     stems: Strings,
     stem_ids: HashTable<StemId>,
@@ -106,8 +107,7 @@ impl Forms {
             translations,
             lexemes: Lexemes::default(),
             forms: Vec::new(),
-            short: HashMap::new(),
-            long: HashMap::new(),
+            spellings: Spellings::default(),
             normals: Strings::default(),
             stems: Strings::default(),
             stem_ids: HashTable::new(),
@@ -130,6 +130,7 @@ impl Forms {
         self.forms.len()
     }
 
+    #[inline]
     pub fn get(&self, id: FormId) -> &Form {
         &self.forms[id.0 as usize]
     }
@@ -142,28 +143,23 @@ impl Forms {
         self.stems.get(id.0)
     }
 
-    /// The form of a token of `text`.
-    #[inline]
-    pub fn intern(&mut self, text: &str, token: text::Token) -> FormId {
-        let key = short_key(text.as_bytes(), token);
-        let known = match &key {
-            Some(key) => self.short.get(key),
-            None => self.long.get(&text[token.range()]),
-        };
-        match known {
-            Some(&id) => id,
-            None => self.add(&text[token.range()], token.script, key),
+    /// Gives each word of `text` its form.
+    pub fn intern(&mut self, text: &str, words: &mut [Word]) {
+        for word in words.iter() {
+            self.spellings.prefetch(text, word.range());
+        }
+        for word in words {
+            let known = self.spellings.get(text, word.range());
+            word.form = known.unwrap_or_else(|| self.add(&text[word.range()], word.script));
+            math::prefetch(&self.forms, word.form.0 as usize);
         }
     }
 
     #[cold]
-    fn add(&mut self, surface: &str, script: Script, key: Option<[u64; 2]>) -> FormId {
+    fn add(&mut self, surface: &str, script: Script) -> FormId {
         let normal = text::normalize(surface);
         let id = FormId(self.normals.push(&normal));
-        match key {
-            Some(key) => self.short.insert(key, id),
-            None => self.long.insert(surface.into(), id),
-        };
+        self.spellings.insert(surface, id);
         let stem = self.intern_stem(&text::stem(&normal));
         let (case, is_stop) = (Case::of(surface), text::is_stop_word(&normal));
         let is_english =
@@ -175,9 +171,7 @@ impl Forms {
             entries = self.entries(&normal, &mut phrase_word);
         }
         let readings = self.lexemes.read(self.grammar.lexicon, &entries, case);
-        let translation = self.look_up(&[stem], |table, stems| {
-            table.continues(stems) || !table.senses(stems).is_empty()
-        });
+        let translation = self.translate(&[stem]);
         self.forms.push(Form {
             stem,
             traits: self
@@ -190,7 +184,7 @@ impl Forms {
             may_be_acronym: case == Case::Upper && ACRONYMS.contains(&&*normal),
             clitic: Clitic::ending(surface),
             may_start_label: self.ontology.starts_label(self.stem(stem)),
-            may_be_translated: translation == Some(true),
+            may_be_translated: translation.continues || translation.lexeme.is_some(),
         });
         id
     }
@@ -298,22 +292,6 @@ impl Forms {
         let stems: SmallVec<[&str; 4]> = stems.iter().map(|&stem| self.stem(stem)).collect();
         Some(ask(self.translations.as_ref()?, &stems))
     }
-}
-
-#[inline]
-fn short_key(text: &[u8], token: text::Token) -> Option<[u64; 2]> {
-    let spare = 16usize.checked_sub(token.end - token.start)?;
-    // Reading past the word and masking is quicker than copying a varying length.
-    let bytes = text[token.start..]
-        .first_chunk()
-        .copied()
-        .unwrap_or_else(|| {
-            let mut bytes = [0; 16];
-            bytes[..16 - spare].copy_from_slice(&text[token.range()]);
-            bytes
-        });
-    let key = u128::from_le_bytes(bytes) & (u128::MAX >> (8 * spare));
-    Some([key as u64, (key >> 64) as u64])
 }
 
 impl Clitic {

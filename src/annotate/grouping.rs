@@ -42,14 +42,14 @@ impl Text<'_> {
     }
 
     /// The gap after a word.
-    #[inline]
-    fn gap(&self, at: usize, forms: &Forms) -> Gap {
+    #[inline(always)]
+    fn gap(&self, at: usize) -> Gap {
         let word = &self.words[at];
         let part = self.parts[usize::from(word.part)].as_bytes();
         match self.words.get(at + 1).filter(|next| next.part == word.part) {
             Some(next) => match &part[word.end as usize..next.start as usize] {
                 b" " => Gap::Space,
-                gap => classify(gap, forms.normal(word.form), forms.normal(next.form)),
+                gap => classify(gap, || self.surface(word), || self.surface(next)),
             },
             None => Gap::End(
                 part[word.end as usize..]
@@ -61,8 +61,8 @@ impl Text<'_> {
     }
 
     #[inline]
-    pub fn spacing(&self, at: usize, forms: &Forms) -> Option<Spacing> {
-        match self.gap(at, forms) {
+    pub fn spacing(&self, at: usize) -> Option<Spacing> {
+        match self.gap(at) {
             Gap::Space => Some(Spacing::Spaces),
             Gap::Hyphen => Some(Spacing::Hyphens),
             Gap::Mark(_) | Gap::End(_) => None,
@@ -70,15 +70,24 @@ impl Text<'_> {
     }
 }
 
-fn classify(gap: &[u8], before: &str, after: &str) -> Gap {
+/// The words on either side are fetched only for the few gaps that depend on them.
+fn classify<'a>(gap: &[u8], before: impl Fn() -> &'a str, after: impl Fn() -> &'a str) -> Gap {
+    let is_abbreviation = |word: &str| {
+        let is_initial = matches!(word.as_bytes(), [b'A'..=b'Z']);
+        is_initial
+            || word.len() <= 4
+                && ABBREVIATIONS
+                    .iter()
+                    .any(|known| known.eq_ignore_ascii_case(word))
+    };
     match gap {
         b"" | b"-" | b"_" | b"\xe2\x80\x90" | b"\xe2\x80\x91" => return Gap::Hyphen,
         b", " => return Gap::Mark(b','),
         b"\xc2\xa0" => return Gap::Space,
-        b". " if before.len() == 1 || ABBREVIATIONS.contains(&before) => return Gap::Space,
+        b". " if is_abbreviation(before()) => return Gap::Space,
         // The plural possessive, and the singular in text that is already tokenised.
-        b"' " | b"\xe2\x80\x99 " if before.ends_with('s') => return Gap::Space,
-        b" '" if matches!(after, "s" | "ll" | "re" | "ve" | "d" | "m") => return Gap::Space,
+        b"' " | b"\xe2\x80\x99 " if before().ends_with('s') => return Gap::Space,
+        b" '" if matches!(after(), "s" | "ll" | "re" | "ve" | "d" | "m") => return Gap::Space,
         _ => {}
     }
     let (mut mark, mut stop, mut lines) = (None, None, 0);
@@ -147,7 +156,7 @@ pub fn group(
         match if is_overlong {
             Gap::End(None)
         } else {
-            text.gap(at - 1, forms)
+            text.gap(at - 1)
         } {
             Gap::Space | Gap::Hyphen => {}
             Gap::Mark(mark) => passage.items.push(punctuation(mark)),
@@ -200,7 +209,9 @@ pub fn longest_item(text: Text, at: usize, forms: &mut Forms, passage: &mut Pass
         .words
         .get(at + 1)
         .map(|word| &forms.get(word.form).phrase_word);
-    if first.may_start_label || second.is_some_and(|second| first.phrase_word.may_precede(second)) {
+    if first.may_start_label
+        || second.is_some_and(|second| forms.grammar.phrases.may_start(&first.phrase_word, second))
+    {
         longest_phrase(text, at, forms, passage).unwrap_or_else(|| word_item(text, at, forms))
     } else {
         word_item(text, at, forms)
@@ -222,7 +233,7 @@ pub fn word_item(text: Text, at: usize, forms: &Forms) -> Item {
 fn longest_phrase(text: Text, at: usize, forms: &mut Forms, passage: &mut Passage) -> Option<Item> {
     let phrase_word = |at: usize| forms.get(text.words[at].form).phrase_word;
     let following = |n| {
-        text.spacing(at + n - 1, forms)
+        text.spacing(at + n - 1)
             .map(|spacing| (phrase_word(at + n), spacing))
     };
     if let Some(found) = forms.grammar.phrases.longest(&phrase_word(at), following)
@@ -281,7 +292,7 @@ fn label_at(text: Text, at: usize, forms: &mut Forms) -> Option<Label> {
         return None;
     }
     // A label may hold punctuation, as `Loans, secured` and `TCP/IP` do, but not cross sentences.
-    let is_joined = |&next: &usize| next == at || !matches!(text.gap(next - 1, forms), Gap::End(_));
+    let is_joined = |&next: &usize| next == at || !matches!(text.gap(next - 1), Gap::End(_));
     let words = (at..text.words.len())
         .take_while(is_joined)
         .map(|at| &text.words[at]);

@@ -4,7 +4,8 @@ use std::ops::Range;
 
 use hashbrown::HashMap;
 
-use crate::lexicon::{Case, Entry, EntryId, Lexicon, Pos};
+use super::math;
+use crate::lexicon::{Case, Entry, EntryId, Lexicon, Pos, Sense};
 use crate::ontology::ConceptId;
 
 /// More than any WordNet entry has.
@@ -35,6 +36,7 @@ pub struct Reading {
 
 impl Reading {
     /// Its probability, given that of each part of speech in 255ths.
+    #[inline]
     pub fn chance(&self, pos_chances: &[u8; 4]) -> f32 {
         self.share * f32::from(pos_chances[self.pos as usize]) * (1.0 / 255.0)
     }
@@ -69,16 +71,29 @@ impl Lexemes {
         self.lexemes.len()
     }
 
+    #[inline]
+    pub fn prefetch(&self, id: LexemeId) {
+        math::prefetch(&self.lexemes, id.0 as usize);
+    }
+
+    #[inline]
+    pub fn prefetch_readings(&self, readings: Readings) {
+        math::prefetch(&self.readings, readings.start as usize);
+    }
+
+    #[inline]
     pub fn get(&self, id: LexemeId) -> &Lexeme {
         &self.lexemes[id.0 as usize]
     }
 
     /// A lexeme's concepts with their priors. For an entry they are in WordNet's order.
+    #[inline]
     pub fn senses(&self, id: LexemeId) -> &[(ConceptId, f32)] {
         let Range { start, end } = self.get(id).senses;
         &self.senses[start as usize..end as usize]
     }
 
+    #[inline]
     pub fn readings(&self, readings: Readings) -> &[Reading] {
         &self.readings[readings.start as usize..][..readings.len as usize]
     }
@@ -129,8 +144,10 @@ impl Lexemes {
             return id;
         }
         let senses = entry
-            .senses()
-            .map(|sense| (sense.synset().id.into(), sense.prior()));
+            .synsets()
+            .iter()
+            .map(|&id| id.into())
+            .zip(entry.priors());
         let id = self.add(Some(entry.id), entry.pos(), senses);
         self.by_entry.insert(entry.id, id);
         id
@@ -169,7 +186,7 @@ impl Lexemes {
 /// A guess at how often an entry is written a certain way, which tells *arms* from *arm* and
 /// *gates* from *Gates*.
 fn frequency(entry: Entry, is_exact: bool, case: Case) -> f32 {
-    let sense_weight = |sense: crate::lexicon::Sense| {
+    let sense_weight = |sense: Sense| {
         let fits = case != Case::Lower || sense.case() == Case::Lower;
         (sense.tag_count() as f32 + 0.5 / sense.number() as f32) * if fits { 1.0 } else { 0.2 }
     };

@@ -31,6 +31,7 @@ pub(crate) mod math;
 mod passage;
 mod phrases;
 mod published;
+mod spellings;
 mod tagged;
 mod tagger;
 mod tokens;
@@ -226,3 +227,6 @@ impl Annotator {
         }
     }
 }
+
+#[cfg(test)]
+mod tests;

@@ -4,12 +4,30 @@ use std::ops::Range;
 
 use super::annotation::UnitKind;
 use super::lexemes::{LexemeId, Lexemes, Readings};
+use super::math;
 use super::tagger::{Tag, Traits};
 use crate::lexicon::Case;
 
 /// Senses are kept in blocks of this many, so that most words take one turn of any loop.
 pub const LANES: usize = 8;
 pub type Lanes = [f32; LANES];
+
+/// The senses whose probability is above `least`, in order.
+#[inline(always)]
+pub fn senses_above(probabilities: &[Lanes], least: f32) -> impl Iterator<Item = usize> + use<> {
+    let mut bits = 0u64;
+    for (nth, block) in probabilities.iter().enumerate() {
+        let above = (0..LANES).fold(0u8, |bits, lane| {
+            bits | u8::from(block[lane] > least) << lane
+        });
+        bits |= u64::from(above) << (nth * LANES);
+    }
+    std::iter::from_fn(move || {
+        let sense = std::num::NonZero::new(bits)?.trailing_zeros();
+        bits &= bits - 1;
+        Some(sense as usize)
+    })
+}
 
 /// What kind of text is being annotated.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -99,6 +117,7 @@ impl Item {
         self.set_tag(tag);
     }
 
+    #[inline]
     pub fn words(&self) -> Range<u32> {
         self.word..self.word + u32::from(self.len)
     }
@@ -131,15 +150,7 @@ pub struct Target {
 }
 
 impl Target {
-    /// Takes the next blocks for its senses, if there is a choice among them.
     #[inline]
-    pub fn place(&mut self, lexemes: &Lexemes, blocks: &mut u32) {
-        let senses = lexemes.senses(self.lexeme).len() as u8;
-        let has_choice = senses > 1 && !lexemes.get(self.lexeme).is_label;
-        (self.first_block, self.sense_count) = (*blocks, if has_choice { senses } else { 0 });
-        *blocks += self.blocks().len() as u32;
-    }
-
     pub fn is_open(&self) -> bool {
         self.sense_count > 0
     }
@@ -182,9 +193,19 @@ impl Passage {
         self.targets.clear();
     }
 
-    pub fn make_room(&mut self, blocks: u32) {
+    /// Gives blocks of probabilities to the targets that have a choice of senses.
+    pub fn place_targets(&mut self, lexemes: &Lexemes) {
+        let mut blocks = 0;
+        for target in &mut self.targets {
+            let senses = lexemes.senses(target.lexeme);
+            math::prefetch(senses, 0);
+            let has_choice = (senses.len() > 1) & !lexemes.get(target.lexeme).is_label;
+            target.first_block = blocks as u32;
+            target.sense_count = senses.len() as u8 * u8::from(has_choice);
+            blocks += target.blocks().len();
+        }
         self.probabilities.clear();
-        self.probabilities.resize(blocks as usize, [0.0; LANES]);
+        self.probabilities.resize(blocks, [0.0; LANES]);
     }
 
     /// Chooses the sense of an open target outright.

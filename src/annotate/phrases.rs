@@ -2,6 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 
+use super::math::mix;
 use crate::lexicon::table::{Lists, Reader};
 use crate::lexicon::{EntryId, Pos};
 
@@ -54,12 +55,12 @@ pub struct PhraseWord {
     followers: u32,
 }
 
-impl PhraseWord {
-    /// A quick test that rules out most pairs of words.
-    #[inline]
-    pub fn may_precede(&self, next: &Self) -> bool {
-        self.followers & next.bits != 0
-    }
+pub const PAIR_BITS: usize = 1 << 20;
+
+/// The place of two words in the filter of the pairs that start a phrase.
+#[inline]
+pub fn pair_bit(first: Node, second: Node) -> usize {
+    mix(first, second) as usize % PAIR_BITS
 }
 
 /// A phrase as it was found in a text.
@@ -78,6 +79,8 @@ pub struct Phrases {
     /// Sorted by word.
     branches: Lists<Branch>,
     leaves: Lists<Leaf>,
+    /// See [`pair_bit`].
+    pairs: &'static [u8],
 }
 
 impl Phrases {
@@ -86,6 +89,7 @@ impl Phrases {
             words: fst::Map::new(table.array()).expect("the table holds a map"),
             branches: table.lists(),
             leaves: table.lists(),
+            pairs: table.array(),
         }
     }
 
@@ -110,6 +114,21 @@ impl Phrases {
             let branches = self.branches.get(node).iter();
             word.followers |= branches.fold(0, |bits, branch| bits | bit(branch.word));
         }
+    }
+
+    /// A quick test that rules out nearly all the pairs of words that start no phrase.
+    #[inline]
+    pub fn may_start(&self, first: &PhraseWord, second: &PhraseWord) -> bool {
+        let is_listed = |first, second| {
+            let bit = pair_bit(first, second);
+            (first != NOWHERE) & (second != NOWHERE) & (self.pairs[bit / 8] >> (bit % 8) & 1 == 1)
+        };
+        let ([itself, noun, verb], [next, singular, _]) = (first.nodes, second.nodes);
+        first.followers & second.bits != 0
+            && is_listed(itself, next)
+                | is_listed(noun, next)
+                | is_listed(verb, next)
+                | is_listed(itself, singular)
     }
 
     /// The entries of one word whose lemma is spelled otherwise than its normal form, as `u.k.` is.

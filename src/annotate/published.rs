@@ -100,16 +100,14 @@ impl Published {
     }
 
     fn lemmatize(&self, passage: &mut Passage, lexemes: &mut Lexemes) {
-        let mut blocks = 0;
         for target in &mut passage.targets {
             let readings = lexemes.readings(target.readings).iter();
             let entries = readings.filter_map(|reading| lexemes.get(reading.lexeme).entry);
             if let Some(entry) = commonest(entries.map(|id| self.lexicon.entry(id))) {
                 target.lexeme = lexemes.of_entry(entry);
             }
-            target.place(lexemes, &mut blocks);
         }
-        passage.make_room(blocks);
+        passage.place_targets(lexemes);
     }
 
     fn list_terms(&mut self, passage: &Passage, lexemes: &Lexemes) {
@@ -121,7 +119,9 @@ impl Published {
             .filter(|target| !passage.items[target.item as usize].is_stop)
         {
             let lexeme = lexemes.get(target.lexeme);
-            if lexeme.is_label || self.by_lexeme.contains_key(&target.lexeme) {
+            // The paper knows no phrases, so the parts of one speak for it unless it is in doubt.
+            let is_left_out = lexeme.is_label || target.words.len() > 1 && !target.is_open();
+            if is_left_out || self.by_lexeme.contains_key(&target.lexeme) {
                 continue;
             }
             let synsets: Vec<_> = lexemes

@@ -1,5 +1,9 @@
 //! Parts of speech, by a greedy log-linear model over hashed features.
 
+use std::array::from_fn;
+
+use multiversion::multiversion;
+
 use super::lexemes::{Lexemes, Readings};
 use super::math::{self, hash, mix};
 use super::passage::Item;
@@ -199,21 +203,36 @@ impl Tagger {
 
     /// Gives each ambiguous item its tag, and the chance of each part of speech.
     pub fn tag(&self, items: &mut [Item]) {
-        for at in 0..items.len() {
-            let tags = items[at].traits.tags;
-            if tags.is_power_of_two() {
-                continue;
-            }
-            let mut sums = [0i16; LANES];
-            for row in features(items, at) {
-                for (sum, &weight) in sums.iter_mut().zip(&self.weights[row]) {
-                    *sum += i16::from(weight);
+        tag_greedily(self.weights, items);
+    }
+}
+
+#[multiversion(targets("x86_64+avx2"))]
+fn tag_greedily(weights: &[[i8; LANES]], items: &mut [Item]) {
+    const AHEAD: usize = 4;
+    let mut ambiguous = [0; 256];
+    for start in (0..items.len()).step_by(ambiguous.len()) {
+        let mut count = 0;
+        for (at, item) in items.iter().enumerate().skip(start).take(ambiguous.len()) {
+            ambiguous[count] = at;
+            count += usize::from(!item.traits.tags.is_power_of_two());
+        }
+        for nth in 0..count + AHEAD {
+            // Most rows do not depend on the tags that are yet to be chosen.
+            if nth < count {
+                for row in features(items, ambiguous[nth]) {
+                    math::prefetch(weights, row);
                 }
             }
-            decide(
-                &mut items[at],
-                &probabilities(tags, sums.map(|sum| f32::from(sum) / SCALE)),
-            );
+            if let Some(at) = nth.checked_sub(AHEAD).map(|nth| ambiguous[nth]) {
+                let mut sums = [0i16; LANES];
+                for row in features(items, at) {
+                    sums = from_fn(|lane| sums[lane] + i16::from(weights[row][lane]));
+                }
+                let scores = from_fn(|lane| f32::from(sums[lane]) / SCALE);
+                let probabilities = probabilities(items[at].traits.tags, scores);
+                decide(&mut items[at], &probabilities);
+            }
         }
     }
 }
@@ -252,16 +271,22 @@ pub fn features(items: &[Item], at: usize) -> [usize; FEATURES] {
             (left.tag as u32) << 2 | ending as u32,
         ),
     ];
-    std::array::from_fn(|template| mix(values[template], template as u32) as usize % ROWS)
+    let mut rows = [0; FEATURES];
+    for template in 0..FEATURES {
+        rows[template] = mix(values[template], template as u32) as usize % ROWS;
+    }
+    rows
 }
 
 /// The softmax of the scores of the possible tags.
 #[inline(always)]
 pub fn probabilities(tags: u16, scores: [f32; LANES]) -> [f32; LANES] {
-    let weights: [f32; LANES] =
-        std::array::from_fn(|lane| math::exp(scores[lane]) * f32::from(tags >> lane & 1));
+    let mut weights = [0.0; LANES];
+    for lane in 0..LANES {
+        weights[lane] = math::exp(scores[lane]) * f32::from(tags & 1 << lane != 0);
+    }
     let scale = math::sum(&weights).recip();
-    weights.map(|weight| weight * scale)
+    from_fn(|lane| weights[lane] * scale)
 }
 
 #[inline(always)]
@@ -271,5 +296,5 @@ pub fn decide(item: &mut Item, probabilities: &[f32; LANES]) {
         .zip(probabilities)
         .map(|(lane, p)| p.to_bits() & !15 | lane);
     item.tag = Tag::OF_WORDS[ranked.max().unwrap_or(0) as usize % LANES];
-    item.pos_chances = std::array::from_fn(|pos| (probabilities[pos] * 255.0 + 0.5) as u8);
+    item.pos_chances = from_fn(|pos| (probabilities[pos] * 255.0 + 0.5) as u8);
 }

@@ -17,7 +17,7 @@ const SHOWN: usize = 6;
   porul lookup bank
   porul lookup birds of prey
   porul lookup 'bank#2' --all
-  porul lookup வங்கி")]
+  porul lookup ஆறு")]
 pub struct Args {
     /// A word or phrase in any inflection, one sense such as bank#2, or a sense key
     #[arg(required = true, value_name = "WORD")]

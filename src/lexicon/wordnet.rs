@@ -368,6 +368,13 @@ impl<'a> Entry<'a> {
         self.senses().find(|sense| sense.synset().id == synset)
     }
 
+    /// The [prior](Sense::prior) of each of its senses.
+    pub fn priors(self) -> impl Iterator<Item = f32> {
+        let weights = self.senses().map(Sense::smoothed_count);
+        let total: f32 = weights.clone().sum();
+        weights.map(move |weight| weight / total)
+    }
+
     /// How often any of its senses was tagged in Princeton's corpora.
     pub fn tag_count(self) -> u32 {
         self.senses().map(Sense::tag_count).sum()
@@ -404,6 +411,11 @@ impl<'a> Sense<'a> {
         self.row().count.into()
     }
 
+    /// Its tag count, plus a little that falls with its rank.
+    pub(crate) fn smoothed_count(self) -> f32 {
+        self.tag_count() as f32 + 2.0 / self.number() as f32
+    }
+
     /// How the lemma is written in this sense: *Turkey* the country, *turkey* the bird.
     pub fn case(self) -> Case {
         [Case::Lower, Case::Title, Case::Upper][usize::from(self.row().case)]
@@ -411,8 +423,8 @@ impl<'a> Sense<'a> {
 
     /// Its probability among its entry's senses, from tag counts smoothed by rank.
     pub fn prior(self) -> f32 {
-        let weight = |sense: Self| sense.tag_count() as f32 + 2.0 / sense.number() as f32;
-        weight(self) / self.entry.senses().map(weight).sum::<f32>()
+        let mut priors = self.entry.priors();
+        priors.nth(self.number() as usize - 1).unwrap_or_default()
     }
 
     /// Its sense key, such as `bank%1:14:00::`.

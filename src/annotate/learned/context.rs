@@ -98,6 +98,12 @@ impl Context {
     }
 
     #[inline(always)]
+    pub fn prefetch(&self, word: u16) {
+        math::prefetch(&self.counts[..], word.into());
+        math::prefetch(&self.marks[..], word.into());
+    }
+
+    #[inline(always)]
     pub fn push(&mut self, word: u16, blend: &Sum) {
         let last = &self.totals[self.words.len()];
         self.totals
@@ -232,5 +238,58 @@ impl View {
             dot(wide, &vector) * self.scales[1],
             dot(whole, &vector) * self.scales[2],
         ]
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The sliding marks and running totals against sums over each window.
+    #[test]
+    fn sliding_windows_agree_with_the_definitions() {
+        let (model, mut context, mut rng) = (
+            Model::embedded(),
+            Context::default(),
+            fastrand::Rng::with_seed(1),
+        );
+        let has_signature = |synset: &usize| model.signature_words[*synset][SIGNATURE - 1] != 0;
+        for synset in (0..3000).step_by(100).filter(has_signature) {
+            let (signature, weights) = (
+                model.signature_words[synset],
+                model.signature_weights[synset],
+            );
+            let words: Vec<_> = (0..rng.usize(1..60))
+                .map(|_| signature[rng.usize(..SIGNATURE)])
+                .collect();
+            let blend_of = |word: u16| {
+                model.glosses.vectors[usize::from(word)].map(|value| 9 * i16::from(value))
+            };
+            context.start();
+            words
+                .iter()
+                .for_each(|&word| context.push(word, &blend_of(word)));
+            context.finish();
+            for (at, &word) in words.iter().enumerate() {
+                context.advance();
+                let view = context.view();
+                for (nth, reach) in [NEAR, WIDE].into_iter().enumerate() {
+                    let mut others =
+                        words[at.saturating_sub(reach)..words.len().min(at + reach + 1)].to_vec();
+                    others.retain(|&other| other != word);
+                    let sum: Sum = std::array::from_fn(|d| {
+                        others.iter().map(|&other| blend_of(other)[d]).sum()
+                    });
+                    assert_eq!(view.sums[nth], sum);
+                    let present = signature
+                        .iter()
+                        .zip(weights)
+                        .filter(|(word, _)| others.contains(word));
+                    let overlap =
+                        present.map(|(_, weight)| f32::from(weight)).sum::<f32>() / SIGNATURE_SCALE;
+                    assert_eq!(context.overlaps(&view, model, synset)[nth], overlap);
+                }
+            }
+        }
     }
 }

@@ -9,30 +9,32 @@
 mod context;
 pub mod cues;
 mod explain;
+mod local;
 pub mod model;
 pub mod profiles;
 
 use std::array::from_fn;
+use std::hint::select_unpredictable;
 
 use multiversion::multiversion;
 
-use super::annotation::UnitKind;
 use super::lexemes::Lexemes;
 use super::math;
-use super::passage::{Genre, LANES, Lanes, Passage, Shape, Target};
+use super::passage::{Genre, LANES, Lanes, Passage, Target, senses_above};
 use crate::lexicon::Lexicon;
 use context::Context;
-use cues::{COLLOCATION_CUES, Links, PATTERN_CUES};
-use model::{
-    COLLOCATION_SCALE, DIMENSIONS, Features, LOG_SCALE, Model, PATTERN_SCALE, RANK, feature,
-};
-use profiles::{Block, Profile, Profiles};
+use cues::Links;
+use model::{DIMENSIONS, Features, LOG_SCALE, Model, feature};
+use profiles::{Profile, Profiles};
 
 /// The score of a lane that holds no sense, or one that is ruled out.
 const IMPOSSIBLE: f32 = -1e4;
 
 /// In a document, a sense that the local stage finds less probable than this is ruled out.
-const LEAST_LOCAL_PROBABILITY: f32 = 0.015;
+const LEAST_LOCAL_PROBABILITY: f32 = 0.03;
+
+/// In a document, a word whose best local sense is more probable than this skips the topical stage.
+const SETTLED: f32 = 0.9;
 
 /// A sense that is less probable than this adds nothing to the context.
 const LEAST_CONTEXT_PROBABILITY: f32 = 0.1;
@@ -43,6 +45,8 @@ pub struct Learned {
     pub profiles: Profiles,
     links: Links,
     context: Context,
+    /// The targets that have a choice of senses.
+    open: Vec<usize>,
     /// The score of each sense, laid out as [`Passage::probabilities`] is.
     scores: Vec<Lanes>,
     /// For the first occurrence of each lexeme, the sum of the probabilities of all occurrences.
@@ -61,6 +65,7 @@ impl Learned {
             profiles: Profiles::default(),
             links: Links::default(),
             context: Context::default(),
+            open: Vec::new(),
             scores: Vec::new(),
             pooled: Vec::new(),
             occurrences: Vec::new(),
@@ -89,96 +94,18 @@ impl Learned {
     }
 
     #[inline(always)]
-    fn score_locally(&mut self, passage: &mut Passage) {
-        self.links.find(&passage.items, &self.profiles);
-        for target in passage.targets.iter().filter(|target| target.is_open()) {
+    fn list_open(&mut self, passage: &Passage) {
+        self.open.resize(passage.targets.len(), 0);
+        let mut count = 0;
+        for (index, target) in passage.targets.iter().enumerate() {
             let profile = self.profiles.get(target.lexeme);
-            let is_in_syntax = matches!(target.kind, UnitKind::Word | UnitKind::Compound);
-            let cues = is_in_syntax.then(|| self.links.cues(&passage.items, target.item as usize));
-            let pattern = cues.map_or([0; RANK], |cues| self.pattern(&cues[PATTERN_CUES], profile));
-            let shape = passage.items[target.item as usize].shape;
-            let weights = self.model.weights[usize::from(profile.pos)];
-            for (nth, at) in target.blocks().enumerate() {
-                let block = &self.profiles.blocks[profile.first_block as usize + nth];
-                let collocations = cues.map_or([0.0; LANES], |cues| {
-                    self.collocations(&cues[COLLOCATION_CUES], profile, nth)
-                });
-                let features = self.local_features(block, shape, collocations, &pattern);
-                let senses = usize::from(target.sense_count) - nth * LANES;
-                let mut scores = [0.0; LANES];
-                for (values, weight) in features.iter().zip(weights) {
-                    scores = from_fn(|lane| scores[lane] + weight * values[lane]);
-                }
-                self.scores[at] = from_fn(|lane| {
-                    if lane < senses {
-                        scores[lane]
-                    } else {
-                        IMPOSSIBLE
-                    }
-                });
-                note(&mut self.trace, at, feature::PRIOR, &features);
-            }
-            softmax(
-                &self.scores[target.blocks()],
-                &mut passage.probabilities[target.blocks()],
-            );
+            math::prefetch(&self.profiles.blocks, profile.first_block as usize);
+            math::prefetch(self.model.glosses.vectors, profile.first_synset as usize);
+            self.context.prefetch(profile.word);
+            self.open[count] = index;
+            count += usize::from(target.is_open());
         }
-    }
-
-    #[inline(always)]
-    fn pattern(&self, cues: &[u32], profile: Profile) -> [i16; RANK] {
-        let mut sum = [0; RANK];
-        for &cue in cues {
-            let row = &self.model.cue_patterns[cues::pattern_slot(cue, profile.pos)];
-            sum = from_fn(|d| sum[d] + i16::from(row[d]));
-        }
-        sum
-    }
-
-    /// How well a synset suits the pattern of a word's cues.
-    #[inline(always)]
-    fn fit(&self, pattern: &[i16; RANK], synset: usize) -> f32 {
-        let products = self.model.synset_patterns[synset].iter().zip(pattern);
-        let dot: i32 = products.map(|(&a, &b)| i32::from(a) * i32::from(b)).sum();
-        dot as f32 * (1.0 / (PATTERN_SCALE * PATTERN_SCALE))
-    }
-
-    #[inline(always)]
-    fn collocations(&self, cues: &[u32], profile: Profile, block: usize) -> Lanes {
-        let mut sum = [0i16; LANES];
-        for &cue in cues {
-            let row = &self.model.collocations
-                [cues::collocation_slot(cue, profile.key) + block * LANES..][..LANES];
-            sum = from_fn(|lane| sum[lane] + i16::from(row[lane]));
-        }
-        from_fn(|lane| f32::from(sum[lane]) * (1.0 / COLLOCATION_SCALE))
-    }
-
-    #[inline(always)]
-    fn local_features(
-        &self,
-        block: &Block,
-        shape: Shape,
-        collocations: Lanes,
-        pattern: &[i16; RANK],
-    ) -> [Lanes; feature::LOCAL_SCORE] {
-        let scaled = |values: &[i8; LANES], scale: f32| -> Lanes {
-            from_fn(|lane| f32::from(values[lane]) * scale)
-        };
-        let mut patterns = [0.0; LANES];
-        for (fit, &synset) in patterns.iter_mut().zip(&block.synsets) {
-            *fit = self.fit(pattern, synset as usize);
-        }
-        [
-            scaled(&block.priors, 1.0 / LOG_SCALE),
-            scaled(&block.names, (shape == Shape::Lower).into()),
-            scaled(
-                &block.names,
-                matches!(shape, Shape::Title | Shape::Upper).into(),
-            ),
-            collocations,
-            patterns,
-        ]
+        self.open.truncate(count);
     }
 
     #[inline(always)]
@@ -222,40 +149,54 @@ impl Learned {
             }
             let probabilities = &mut passage.probabilities[target.blocks()];
             let profile = self.profiles.get(target.lexeme);
-            let weights = self.model.weights[usize::from(profile.pos)];
-            let view = self.context.view();
-            for (nth, at) in target.blocks().enumerate() {
-                let mut features = [[0.0; LANES]; feature::TOPICAL_SCORE - feature::LOCAL_SCORE];
-                for lane in senses_above(&probabilities[nth..=nth], least) {
-                    let synset = self.synset(profile, nth * LANES + lane);
-                    let [near, wide, whole] = view.cosines(&self.model.glosses.vectors[synset]);
-                    (features[1][lane], features[2][lane], features[3][lane]) = (near, wide, whole);
-                    // Only the synsets of English homonyms have signatures.
-                    if profile.key != 0 {
-                        let [near, wide, whole] = self.context.overlaps(&view, &self.model, synset);
-                        (features[4][lane], features[5][lane], features[6][lane]) =
-                            (near, wide, whole);
-                    }
-                }
-                for overlaps in &mut features[feature::OVERLAPS - feature::LOCAL_SCORE..] {
-                    *overlaps = from_fn(|lane| math::ln(1.0 + 10.0 * overlaps[lane]));
-                }
-                features[0] = self.scores[at];
-                let mut scores = [0.0; LANES];
-                for (values, weight) in features.iter().zip(&weights[feature::LOCAL_SCORE..]) {
-                    scores = from_fn(|lane| scores[lane] + weight * values[lane]);
-                }
-                self.scores[at] = from_fn(|lane| {
-                    if probabilities[nth][lane] > least {
-                        scores[lane]
-                    } else {
-                        IMPOSSIBLE
-                    }
-                });
-                note(&mut self.trace, at, feature::LOCAL_SCORE, &features);
+            let weights = &self.model.weights[usize::from(profile.pos)];
+            let temperature = weights[feature::TOPICAL_SCORE];
+            let is_settled = least > 0.0 && senses_above(probabilities, SETTLED).next().is_some();
+            if !is_settled {
+                self.compare_glosses(target, profile, probabilities, least);
             }
-            softmax(&self.scores[target.blocks()], probabilities);
+            softmax(&self.scores[target.blocks()], temperature, probabilities);
             self.pool(target, probabilities);
+        }
+    }
+
+    #[inline(always)]
+    fn compare_glosses(
+        &mut self,
+        target: &Target,
+        profile: Profile,
+        probabilities: &[Lanes],
+        least: f32,
+    ) {
+        let view = self.context.view();
+        for (nth, at) in target.blocks().enumerate() {
+            let mut features = [[0.0; LANES]; feature::TOPICAL_SCORE - feature::LOCAL_SCORE];
+            for lane in senses_above(&probabilities[nth..=nth], least) {
+                let synset = self.synset(profile, nth * LANES + lane);
+                let [near, wide, whole] = view.cosines(&self.model.glosses.vectors[synset]);
+                (features[1][lane], features[2][lane], features[3][lane]) = (near, wide, whole);
+                // Only the synsets of English homonyms have signatures.
+                if profile.key != 0 {
+                    let [near, wide, whole] = self.context.overlaps(&view, &self.model, synset);
+                    (features[4][lane], features[5][lane], features[6][lane]) = (near, wide, whole);
+                }
+            }
+            for overlap in features[feature::OVERLAPS - feature::LOCAL_SCORE..].as_flattened_mut() {
+                *overlap = math::ln(1.0 + 10.0 * *overlap);
+            }
+            features[0] = self.scores[at];
+            let scores = weigh(
+                &features,
+                &self.model.weights[usize::from(profile.pos)][feature::LOCAL_SCORE..],
+            );
+            self.scores[at] = from_fn(|lane| {
+                if probabilities[nth][lane] > least {
+                    scores[lane]
+                } else {
+                    IMPOSSIBLE
+                }
+            });
+            note(&mut self.trace, at, feature::LOCAL_SCORE, &features);
         }
     }
 
@@ -274,11 +215,23 @@ impl Learned {
 
     #[inline(always)]
     fn score_by_discourse(&mut self, passage: &mut Passage) {
-        let open = || passage.targets.iter().filter(|target| target.is_open());
-        for target in open() {
-            let profile = self.profiles.get(target.lexeme);
-            let weights = &self.model.weights[usize::from(profile.pos)];
+        for &index in &self.open {
+            let target = &passage.targets[index];
             let (first, count) = self.occurrences[target.lexeme.0 as usize];
+            if count == 1 {
+                // Nothing changes but the scale, which the topical stage has applied already.
+                for at in target.blocks() {
+                    note(
+                        &mut self.trace,
+                        at,
+                        feature::TOPICAL_SCORE,
+                        &[self.scores[at]],
+                    );
+                }
+                continue;
+            }
+            let profile = self.profiles.get(target.lexeme);
+            let weights = &self.model.weights[usize::from(profile.pos)][feature::TOPICAL_SCORE..];
             for (nth, at) in target.blocks().enumerate() {
                 let priors = &self.profiles.blocks[profile.first_block as usize + nth].priors;
                 let (pooled, own) = (
@@ -286,30 +239,24 @@ impl Learned {
                     &passage.probabilities[at],
                 );
                 // How much more the other occurrences believe in a sense than its prior does.
-                let agreement: Lanes = from_fn(|lane| {
+                let mut agreement = [0.0; LANES];
+                for lane in 0..LANES {
                     let prior = math::exp(f32::from(priors[lane]) * (1.0 / LOG_SCALE)) + 0.001;
-                    let others = pooled[lane] - own[lane];
-                    math::ln(((others / prior).abs() + 1.0) / count as f32)
-                });
-                let scores = self.scores[at];
-                self.scores[at] = from_fn(|lane| {
-                    weights[feature::TOPICAL_SCORE] * scores[lane]
-                        + weights[feature::DISCOURSE] * agreement[lane]
-                });
-                note(
-                    &mut self.trace,
-                    at,
-                    feature::TOPICAL_SCORE,
-                    &[scores, agreement],
-                );
+                    let others = (pooled[lane] - own[lane]).abs();
+                    agreement[lane] = math::ln((others / prior + 1.0) / count as f32);
+                }
+                let features = [self.scores[at], agreement];
+                self.scores[at] = weigh(&features, weights);
+                note(&mut self.trace, at, feature::TOPICAL_SCORE, &features);
             }
             softmax(
                 &self.scores[target.blocks()],
+                1.0,
                 &mut passage.probabilities[target.blocks()],
             );
         }
-        for target in open() {
-            self.occurrences[target.lexeme.0 as usize].1 = 0;
+        for &index in &self.open {
+            self.occurrences[passage.targets[index].lexeme.0 as usize].1 = 0;
         }
     }
 }
@@ -322,7 +269,8 @@ const CERTAIN: &[Lanes] = &[[1.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0]];
     "x86_64+avx2+bmi1+bmi2"
 ))]
 fn run_stages(learned: &mut Learned, passage: &mut Passage, least: f32) {
-    learned.score_locally(passage);
+    learned.list_open(passage);
+    learned.score_locally(passage, least);
     learned.gather_context(passage);
     learned.score_topically(passage, least);
     learned.score_by_discourse(passage);
@@ -341,39 +289,35 @@ fn note(trace: &mut Option<Vec<Features>>, block: usize, first: usize, features:
 }
 
 #[inline(always)]
-fn senses_above(probabilities: &[Lanes], least: f32) -> impl Iterator<Item = usize> + use<> {
-    let mut bits = 0u64;
-    for (nth, block) in probabilities.iter().enumerate() {
-        let above = (0..LANES).fold(0u8, |bits, lane| {
-            bits | u8::from(block[lane] > least) << lane
-        });
-        bits |= u64::from(above) << (nth * LANES);
+fn weigh(features: &[Lanes], weights: &[f32]) -> Lanes {
+    let mut scores = [0.0; LANES];
+    for (values, weight) in features.iter().zip(weights) {
+        scores = from_fn(|lane| scores[lane] + weight * values[lane]);
     }
-    std::iter::from_fn(move || {
-        let sense = std::num::NonZero::new(bits)?.trailing_zeros();
-        bits &= bits - 1;
-        Some(sense as usize)
-    })
+    scores
 }
 
+/// Turns `scale` times the scores into probabilities.
 #[inline(always)]
-fn softmax(scores: &[Lanes], probabilities: &mut [Lanes]) {
-    let mut best = IMPOSSIBLE;
-    for block in scores {
-        best = math::greater(best, math::reduce(block, math::greater));
+fn softmax(scores: &[Lanes], scale: f32, probabilities: &mut [Lanes]) {
+    let mut best = [IMPOSSIBLE; LANES];
+    for &block in scores {
+        best = from_fn(|lane| math::greater(best[lane], block[lane]));
     }
-    let mut total = 0.0;
-    for (weights, block) in probabilities.iter_mut().zip(scores) {
-        *weights = from_fn(|lane| {
-            if block[lane] > best - 40.0 {
-                math::exp(block[lane] - best)
-            } else {
-                0.0
-            }
-        });
-        total += math::sum(weights);
+    let (best, mut total) = (math::reduce(&best, math::greater), 0.0);
+    for (stored, &block) in probabilities.iter_mut().zip(scores) {
+        // Local copies cannot overlap, so the compiler is free to use vector instructions.
+        let mut weights = block;
+        for weight in &mut weights {
+            // Far below the best is 0, which also keeps slow subnormal numbers out.
+            let gap = scale * (*weight - best);
+            *weight = select_unpredictable(gap > -40.0, math::exp(math::greater(gap, -40.0)), 0.0);
+        }
+        total += math::sum(&weights);
+        *stored = weights;
     }
-    for weights in probabilities {
-        *weights = from_fn(|lane| weights[lane] * total.recip());
+    for stored in probabilities {
+        let weights = *stored;
+        *stored = from_fn(|lane| weights[lane] * total.recip());
     }
 }

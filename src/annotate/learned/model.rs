@@ -1,6 +1,5 @@
 //! The trained tables.
 
-use std::ops::Range;
 use std::sync::LazyLock;
 
 use crate::lexicon::table::{self, Reader};
@@ -46,12 +45,6 @@ pub mod feature {
 }
 
 pub type Features = [f32; feature::COUNT];
-
-pub const STAGES: [Range<usize>; 3] = [
-    feature::PRIOR..feature::LOCAL_SCORE,
-    feature::LOCAL_SCORE..feature::TOPICAL_SCORE,
-    feature::TOPICAL_SCORE..feature::COUNT,
-];
 
 /// What is learned from WordNet's glosses and relations alone.
 #[derive(Clone, Copy)]

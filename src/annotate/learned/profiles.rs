@@ -20,6 +20,7 @@ pub struct Block {
 #[derive(Clone, Copy, Default)]
 pub struct Profile {
     pub first_block: u32,
+    pub first_synset: u32,
     /// A hash of its entry, or 0 if it has none and so no collocations.
     pub key: u32,
     /// Its number as a word of context, or 0.
@@ -84,6 +85,7 @@ impl Profiles {
             .map(|entry| entry.lemma_id().0 as usize);
         Profile {
             first_block,
+            first_synset: self.blocks[first_block as usize].synsets[0],
             key: entry.map_or(0, key),
             word: lemma.map_or(0, |lemma| model.glosses.words[lemma]),
             idf: lemma.map_or(0, |lemma| model.glosses.idf[lemma]),

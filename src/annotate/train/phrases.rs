@@ -6,7 +6,7 @@ use super::semcor::Document;
 use crate::annotate::analyzer::Analyzer;
 use crate::annotate::grouping::{self, Text};
 use crate::annotate::passage::Genre;
-use crate::annotate::phrases::{Branch, Leaf, Spacing};
+use crate::annotate::phrases::{Branch, Leaf, PAIR_BITS, Spacing, pair_bit};
 use crate::lexicon::table::Writer;
 use crate::lexicon::{Entry, EntryId, Lexicon, Pos};
 use crate::text;
@@ -66,6 +66,12 @@ pub fn write(table: &mut Writer, lexicon: &Lexicon, vetoes: &Vetoes) {
     table.lists::<Leaf>(
         (0..branches.len() as u32).map(|node| leaves.remove(&node).unwrap_or_default()),
     );
+    let mut pairs = vec![0u8; PAIR_BITS / 8];
+    for (_, words) in phrases.iter().filter(|(_, words)| words.len() > 1) {
+        let bit = pair_bit(nodes[&words[0]], nodes[&words[1]]);
+        pairs[bit / 8] |= 1 << (bit % 8);
+    }
+    table.array(&pairs);
 }
 
 /// How often the words of a phrase were found in a row, and how often they were that phrase.

@@ -68,7 +68,7 @@ pub fn dictionary(documents: &[Document], analyzer: &mut Analyzer) -> Dictionary
         let total: u32 = counts.iter().sum();
         let is_seen = |lane: &usize| counts[*lane] >= 2 && counts[*lane] * 100 >= total;
         let seen: u16 = (0..LANES).filter(is_seen).map(|lane| 1 << lane).sum();
-        let is_plain = seen.is_power_of_two() && total >= 100;
+        let is_plain = seen.is_power_of_two() && total >= 400;
         let known = if item.traits.readings.is_empty() {
             0
         } else {

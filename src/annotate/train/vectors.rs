@@ -7,7 +7,7 @@ use super::glosses::Corpus;
 use super::matrix::{self, Matrix};
 use crate::annotate::learned::model::DIMENSIONS;
 use crate::annotate::math;
-use crate::lexicon::{Lexicon, Sense};
+use crate::lexicon::Lexicon;
 use crate::text;
 
 pub type Dense = [f32; DIMENSIONS];
@@ -51,9 +51,10 @@ pub fn train(lexicon: &Lexicon, corpus: &Corpus) -> Vec<Dense> {
         WALKS[0],
         &mut rng,
     );
-    let count = |sense: Sense| sense.tag_count() as f32 + 2.0 / sense.number() as f32;
     let graph = corpus
-        .link(&centred(factors.synsets.clone(), &weights), count)
+        .link(&centred(factors.synsets.clone(), &weights), |sense| {
+            sense.smoothed_count()
+        })
         .graph;
     factorize(
         &mut factors,

@@ -1,11 +1,19 @@
 //! Fits the weights of the features: a conditional logit for each stage and part of speech.
 
+use std::ops::Range;
+
 use super::{Labelled, errors, softmax};
 use crate::annotate::learned::Learned;
-use crate::annotate::learned::model::{Model, STAGES};
+use crate::annotate::learned::model::{Model, feature};
 use crate::annotate::lexemes::Lexemes;
 use crate::annotate::passage::Genre;
 use crate::lexicon::Lexicon;
+
+const STAGES: [Range<usize>; 3] = [
+    feature::PRIOR..feature::LOCAL_SCORE,
+    feature::LOCAL_SCORE..feature::TOPICAL_SCORE,
+    feature::TOPICAL_SCORE..feature::COUNT,
+];
 
 const NEWTON_STEPS: usize = 5;
 

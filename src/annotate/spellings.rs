@@ -1,0 +1,134 @@
+//! The map from spellings to forms, which every word of every text goes through.
+//!
+//! A short spelling and its form share one slot of an open-addressed table, so a look-up touches
+//! one cache line, and that can be fetched ahead.
+
+use std::hash::BuildHasher;
+use std::ops::Range;
+
+use hashbrown::{DefaultHashBuilder, HashMap};
+
+use super::annotation::FormId;
+use super::math;
+
+/// A slot is a spelling of up to this many bytes, padded with zeros, then its form. 0 is empty.
+const SHORT: usize = 12;
+const KEY_BITS: usize = 8 * SHORT;
+const KEY: u128 = (1 << KEY_BITS) - 1;
+
+pub struct Spellings {
+    /// A power of two of slots, at most half of them used.
+    slots: Vec<u128>,
+    used: usize,
+    hasher: DefaultHashBuilder,
+    long: HashMap<Box<str>, FormId>,
+}
+
+impl Default for Spellings {
+    fn default() -> Self {
+        Self {
+            slots: vec![0; 64],
+            used: 0,
+            hasher: DefaultHashBuilder::default(),
+            long: HashMap::new(),
+        }
+    }
+}
+
+impl Spellings {
+    #[inline]
+    pub fn prefetch(&self, text: &str, word: Range<usize>) {
+        if let Some(key) = short_key(text, word) {
+            math::prefetch(&self.slots, self.home(key));
+        }
+    }
+
+    #[inline]
+    pub fn get(&self, text: &str, word: Range<usize>) -> Option<FormId> {
+        let Some(key) = short_key(text, word.clone()) else {
+            return self.long.get(&text[word]).copied();
+        };
+        let slot = self.slots[self.find(key)];
+        (slot != 0).then_some(FormId((slot >> KEY_BITS) as u32))
+    }
+
+    /// Adds a spelling that is new.
+    pub fn insert(&mut self, spelling: &str, form: FormId) {
+        let Some(key) = short_key(spelling, 0..spelling.len()) else {
+            self.long.insert(spelling.into(), form);
+            return;
+        };
+        self.place(key | u128::from(form.0) << KEY_BITS);
+        self.used += 1;
+        if 2 * self.used > self.slots.len() {
+            let larger = vec![0; 2 * self.slots.len()];
+            let old = std::mem::replace(&mut self.slots, larger);
+            old.into_iter()
+                .filter(|&slot| slot != 0)
+                .for_each(|slot| self.place(slot));
+        }
+    }
+
+    fn place(&mut self, slot: u128) {
+        let at = self.find(slot & KEY);
+        self.slots[at] = slot;
+    }
+
+    #[inline]
+    fn home(&self, key: u128) -> usize {
+        self.hasher.hash_one(key) as usize & (self.slots.len() - 1)
+    }
+
+    /// The slot that holds `key`, or the empty one where it belongs.
+    #[inline]
+    fn find(&self, key: u128) -> usize {
+        let mut at = self.home(key);
+        while self.slots[at] & KEY != key && self.slots[at] != 0 {
+            at = (at + 1) & (self.slots.len() - 1);
+        }
+        at
+    }
+}
+
+/// No word is empty or holds a zero byte, so keys are distinct and never 0.
+#[inline]
+fn short_key(text: &str, word: Range<usize>) -> Option<u128> {
+    let (text, spare) = (text.as_bytes(), SHORT.checked_sub(word.len())?);
+    // Reading past the word and masking is quicker than copying a varying length.
+    let bytes = text[word.start..]
+        .first_chunk()
+        .copied()
+        .unwrap_or_else(|| {
+            let mut bytes = [0; 16];
+            bytes[..word.len()].copy_from_slice(&text[word]);
+            bytes
+        });
+    Some(u128::from_le_bytes(bytes) & KEY >> (8 * spare))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn agrees_with_a_plain_map() {
+        let (mut spellings, mut plain, mut rng) = (
+            Spellings::default(),
+            HashMap::new(),
+            fastrand::Rng::with_seed(1),
+        );
+        let text: String = (0..500).map(|_| rng.char('a'..='b')).collect();
+        for form in (0..5000).map(FormId) {
+            let start = rng.usize(..text.len());
+            let word = start..text.len().min(start + rng.usize(1..20));
+            assert_eq!(
+                spellings.get(&text, word.clone()),
+                plain.get(&text[word.clone()]).copied()
+            );
+            plain.entry(&text[word.clone()]).or_insert_with(|| {
+                spellings.insert(&text[word], form);
+                form
+            });
+        }
+    }
+}
