@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use hashbrown::{HashMap, HashSet};
 use serde::Serialize;
 use serde_json::Value;
 
@@ -10,7 +11,7 @@ use super::{Relaxation, Wanted};
 use crate::annotate::{Annotation, Annotator};
 use crate::index::columns::{self, Phrase, TITLE, field_key};
 use crate::index::{DocId, Result};
-use crate::ontology::{ConceptId, Relation};
+use crate::ontology::{ConceptId, Ontology, Relation};
 use crate::source::Document;
 
 /// How a query was widened to reach one document.
@@ -56,22 +57,30 @@ impl Relaxation<'_> {
         };
         let cost: usize = rungs().map(|(_, rung)| rung.cost).sum();
         let widened = rungs().filter(|(_, rung)| rung.reach != Reach::AsTyped);
+        // Several terms usually share one field, which is read once.
+        let mut fields = HashMap::new();
+        let widening = |(wanted, rung): (&Wanted, &Rung)| {
+            let read = || items(wanted, &document, self.index.ontology(), annotator);
+            let mut widening = self.widening(
+                wanted,
+                rung,
+                fields
+                    .entry(field_key(&wanted.field.name))
+                    .or_insert_with(read),
+            );
+            if let Some(actions) = self.actions {
+                widening.flag(actions, self.index.ontology(), &document, annotator);
+            }
+            widening
+        };
         Ok(Relaxed {
             round: self.rounds.range(..=cost).count(),
             cost: self.rounds[&cost].cost,
-            widened: widened
-                .map(|(wanted, rung)| self.widening(wanted, rung, &document, annotator))
-                .collect(),
+            widened: widened.map(widening).collect(),
         })
     }
 
-    fn widening(
-        &self,
-        wanted: &Wanted,
-        rung: &Rung,
-        document: &Document,
-        annotator: &mut Annotator,
-    ) -> Widening {
+    fn widening(&self, wanted: &Wanted, rung: &Rung, items: &[Item]) -> Widening {
         let ontology = self.index.ontology();
         let class = if let Reach::Class(class) = rung.reach {
             Some(class)
@@ -90,74 +99,87 @@ impl Relaxation<'_> {
                 .any(|edge| wanted.concepts.contains(&edge.target));
             is_parent && rung.documents.count_ones(..) < self.index.len()
         };
-        let mut widening = Widening {
+        Widening {
             blocked: None,
             field: wanted.field.name.clone(),
             term: wanted.names.join(" | "),
             class: class.map(|class| ontology.label(class).into()),
             dropped: class.is_none_or(|class| is_root(class) && !is_close(class)),
-            replace: class.map_or_else(Vec::new, |class| {
-                self.items_under(class, wanted, document, annotator)
-            }),
-        };
-        if let Some(actions) = self.actions {
-            widening.flag(actions, ontology, document, annotator);
+            replace: class.map_or_else(Vec::new, |class| self.offered(class, wanted, items)),
         }
-        widening
     }
 
-    fn items_under(
-        &self,
-        class: ConceptId,
-        wanted: &Wanted,
-        document: &Document,
-        annotator: &mut Annotator,
-    ) -> Vec<String> {
-        let ontology = self.index.ontology();
-        let others = self.wanted.iter().filter(|other| {
-            !std::ptr::eq(*other, wanted)
-                && field_key(&other.field.name) == field_key(&wanted.field.name)
-        });
-        let needed: Vec<_> = others.flat_map(|other| &other.concepts).collect();
-        let (mut items, mut annotation) = (Vec::<String>::new(), Annotation::default());
-        for text in texts(wanted, document) {
-            let phrases = match ontology.identified(text) {
-                Some(concept) => vec![(ontology.label(concept), Phrase::of_concept(concept))],
-                None => {
-                    annotator.annotate(&[text], &mut annotation);
-                    columns::phrases(&annotation, annotator, 0)
-                        .into_iter()
-                        .map(|phrase| (&text[phrase.span.clone()], phrase))
-                        .collect()
-                }
-            };
-            for (
-                name,
-                Phrase {
-                    mut concepts,
-                    maybe,
-                    ..
-                },
-            ) in phrases
-            {
-                // The postings of a text hold the words of its compounds too.
-                concepts.extend(
-                    maybe
-                        .into_iter()
-                        .filter(|_| wanted.field.column.is_none() && name.contains([' ', '-'])),
-                );
-                let above = ontology.ancestors(&concepts);
-                let is_offered = above.iter().any(|&(ancestor, _)| ancestor == class)
-                    && above
-                        .iter()
-                        .all(|(ancestor, _)| !needed.contains(&ancestor));
-                if is_offered && !items.iter().any(|item| item.eq_ignore_ascii_case(name)) {
-                    items.push(name.into());
-                }
-            }
-        }
-        items
+    /// The names of the items under `class` that meet no other term.
+    fn offered(&self, class: ConceptId, wanted: &Wanted, items: &[Item]) -> Vec<String> {
+        let key = field_key(&wanted.field.name);
+        let is_other =
+            |other: &&Wanted| !std::ptr::eq(*other, wanted) && field_key(&other.field.name) == key;
+        let needed: Vec<_> = self
+            .wanted
+            .iter()
+            .filter(is_other)
+            .flat_map(|other| &other.concepts)
+            .collect();
+        let is_offered = |item: &&Item| {
+            item.classes.contains(&class)
+                && !item.classes.iter().any(|class| needed.contains(&class))
+        };
+        let mut seen = HashSet::new();
+        let names = items.iter().filter(is_offered).map(|item| item.name);
+        names
+            .filter(|name| seen.insert(name.to_lowercase()))
+            .map(String::from)
+            .collect()
     }
+}
+
+/// A word or phrase of a document.
+struct Item<'a> {
+    name: &'a str,
+    /// Its senses and everything above them.
+    classes: Vec<ConceptId>,
+}
+
+/// The distinct items of the field in which a term is looked for.
+fn items<'a>(
+    wanted: &Wanted,
+    document: &'a Document,
+    ontology: &'a Ontology,
+    annotator: &mut Annotator,
+) -> Vec<Item<'a>> {
+    let (mut senses, mut annotation) = (Vec::new(), Annotation::default());
+    for text in texts(wanted, document) {
+        if let Some(concept) = ontology.identified(text) {
+            senses.push((
+                ontology.label(concept),
+                Phrase::of_concept(concept).concepts,
+            ));
+            continue;
+        }
+        annotator.annotate(&[text], &mut annotation);
+        for mut phrase in columns::phrases(&annotation, annotator, 0) {
+            let name = &text[phrase.span];
+            // The postings of a text hold the words of its compounds too.
+            if wanted.field.column.is_none() && name.contains([' ', '-']) {
+                phrase.concepts.extend(phrase.maybe);
+            }
+            senses.push((name, phrase.concepts));
+        }
+    }
+    let mut seen = HashSet::new();
+    let distinct = senses.iter().filter(|&entry| seen.insert(entry));
+    let classes = |concepts| {
+        ontology
+            .ancestors(concepts)
+            .into_iter()
+            .map(|(class, _)| class)
+    };
+    distinct
+        .map(|(name, concepts)| Item {
+            name,
+            classes: classes(concepts).collect(),
+        })
+        .collect()
 }
 
 /// The pieces of a document in which a term is looked for.
