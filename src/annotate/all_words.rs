@@ -217,6 +217,9 @@ impl Gold {
             }
             gold.entry(id.to_owned()).or_default().extend(senses);
         }
+        if gold.is_empty() {
+            return Err(malformed(path, None, "the file is empty".into()));
+        }
         let ids = || {
             corpus
                 .texts

@@ -54,6 +54,9 @@ use published::Published;
 use tagged::Tagged;
 pub use tokens::{Candidate, Describer, Explanation, Token};
 
+/// An annotator that has met this many lexemes is at work on a collection.
+const BULK_LEXEMES: usize = 15_000;
+
 /// A method of word sense disambiguation.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
@@ -94,7 +97,12 @@ impl Method {
 
     fn disambiguate(&mut self, passage: &mut Passage, lexemes: &mut Lexemes, genre: Genre) {
         match self {
-            Self::Learned(learned) => learned.disambiguate(passage, lexemes, genre),
+            Self::Learned(learned) => {
+                if lexemes.len() > BULK_LEXEMES {
+                    learned.model = *Model::resident();
+                }
+                learned.disambiguate(passage, lexemes, genre);
+            }
             Self::Published(published) => published.disambiguate(passage, lexemes),
             Self::First => passage.take_first_senses(),
         }

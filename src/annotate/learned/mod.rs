@@ -40,7 +40,7 @@ const SETTLED: f32 = 0.9;
 const LEAST_CONTEXT_PROBABILITY: f32 = 0.1;
 
 pub struct Learned {
-    model: Model,
+    pub model: Model,
     lexicon: &'static Lexicon,
     pub profiles: Profiles,
     links: Links,
@@ -102,6 +102,7 @@ impl Learned {
             math::prefetch(&self.profiles.blocks, profile.first_block as usize);
             math::prefetch(self.model.glosses.vectors, profile.first_synset as usize);
             self.context.prefetch(profile.word);
+            math::prefetch(&self.occurrences, target.lexeme.0 as usize);
             self.open[count] = index;
             count += usize::from(target.is_open());
         }

@@ -88,6 +88,27 @@ pub struct Model {
 }
 
 impl Model {
+    /// The embedded model with its large tables copied to the heap, where the allocator can give
+    /// them huge pages. That speeds up random access, which repays the copy over a long text.
+    pub fn resident() -> &'static Self {
+        static MODEL: LazyLock<Model> = LazyLock::new(|| {
+            let model = Model::embedded();
+            Model {
+                glosses: Glosses {
+                    vectors: model.glosses.vectors.to_vec().leak(),
+                    ..model.glosses
+                },
+                signature_words: model.signature_words.to_vec().leak(),
+                signature_weights: model.signature_weights.to_vec().leak(),
+                collocations: model.collocations.to_vec().leak(),
+                cue_patterns: model.cue_patterns.to_vec().leak(),
+                synset_patterns: model.synset_patterns.to_vec().leak(),
+                ..*model
+            }
+        });
+        &MODEL
+    }
+
     pub fn embedded() -> &'static Self {
         static MODEL: LazyLock<Model> = LazyLock::new(|| {
             let mut table = Reader(table::embedded!("senses"));
