@@ -10,6 +10,7 @@ pub mod ontology;
 pub mod query;
 pub mod rank;
 pub mod refine;
+pub mod server;
 pub mod source;
 pub mod text;
 pub mod themes;

@@ -3,6 +3,7 @@
 //! A [`Query`] has a [`Term`] for each distinct content word. A term's [`StandIn`]s are what may fill
 //! the gap in a document that lacks the word: its synonyms, narrower terms, neighbours and so on.
 
+mod complete;
 mod compounds;
 pub(crate) mod conditions;
 mod enhance;
@@ -22,6 +23,7 @@ use serde::Serialize;
 use crate::lexicon::StemKey;
 use crate::ontology::ConceptId;
 use crate::text::Script;
+pub use complete::{Completion, complete};
 pub use conditions::{ConditionError, MAX_REQUIREMENTS, MAX_TERMS};
 pub use enhance::{Addition, additions};
 pub use stage::{Mode, Stage, Stages};
