@@ -350,7 +350,8 @@ fn spearman(pairs: &[[f64; 2]]) -> f64 {
     dot(&x, &y) / (dot(&x, &x) * dot(&y, &y)).sqrt()
 }
 
-/// On the pairs whose words are both nouns of WordNet as written.
+/// On the pairs whose words are both nouns of WordNet as written, to within 0.001 of the reference
+/// figures, which are rounded and were made without lemmatisation.
 #[test]
 #[ignore = "needs PORUL_TEST_DATA"]
 fn word_similarity_correlates_with_peoples() {
@@ -396,6 +397,6 @@ fn word_similarity_correlates_with_peoples() {
             "{name}: Wu-Palmer {wu_palmer:.4}, Lin {lin:.4}, over {} pairs",
             rated.len()
         );
-        assert!(wu_palmer > expected - 0.0005, "{name}");
+        assert!(wu_palmer > expected - 0.001, "{name}");
     }
 }

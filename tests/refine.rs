@@ -221,9 +221,23 @@ fn the_papers_lattices_come_from_any_kind_of_table() {
                 .replace('\n', "\r\n")
         ),
     );
+    let moved = |line: &str| {
+        let (class, marks) = line.split_once(',').unwrap();
+        format!(
+            ",{marks},{class},{}\n",
+            if class == "class" { "Notes" } else { "checked" }
+        )
+    };
+    sandbox.write("moved.csv", crosses.lines().map(moved).collect::<String>());
     let burmeister = fixture("cheese-refine.cxt");
-    let with_ontology = ["properties.csv", "crosses.csv", "excel.csv", &burmeister]
-        .map(|table| refine(&[table, "--ontology", "food.csv"]));
+    let with_ontology = [
+        "properties.csv",
+        "crosses.csv",
+        "excel.csv",
+        "moved.csv",
+        &burmeister,
+    ]
+    .map(|table| refine(&[table, "--ontology", "food.csv"]));
     for found in with_ontology.into_iter().chain([refine(&[&burmeister])]) {
         assert_eq!(
             (&found["concept_count"], &found["cover_edges"]),

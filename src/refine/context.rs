@@ -26,6 +26,17 @@ const LIST_COLUMNS: &[&str] = &[
     "action",
     "actions",
 ];
+/// A header is looked for in this many rows.
+const HEADER_ROWS: usize = 5;
+const NOTE_COLUMNS: &[&str] = &[
+    "note",
+    "notes",
+    "comment",
+    "comments",
+    "remark",
+    "remarks",
+    "description",
+];
 const CROSSES: &[&str] = &["x", "1", "1.0", "y", "yes", "true", "✓", "✔", "×"];
 const BLANKS: &[&str] = &["", ".", "-", "0", "0.0", "n", "no", "false"];
 
@@ -53,7 +64,7 @@ impl Context {
         let context = if is_burmeister {
             burmeister(&text)
         } else {
-            from_table(&table::read(name, text.as_bytes(), &[])?.rows)
+            from_table(&arranged(table::read(name, text.as_bytes(), &[])?.rows))
         };
         context.map_err(|(line, message)| Error {
             path: name.into(),
@@ -213,6 +224,48 @@ fn is_among(cell: &str, spellings: &[&str]) -> bool {
         .any(|spelling| cell.eq_ignore_ascii_case(spelling))
 }
 
+/// The rows without empty columns and columns of notes, and with the column of objects first.
+fn arranged(mut rows: Vec<Row>) -> Vec<Row> {
+    let is_name = |cell: &String| is_among(cell, OBJECT_COLUMNS);
+    let header = rows
+        .iter()
+        .take(HEADER_ROWS)
+        .find(|row| row.cells.iter().filter(|cell| !cell.is_empty()).count() > 1);
+    let names = header
+        .filter(|row| row.get(0).is_empty() || row.cells.iter().any(is_name))
+        .map_or_else(Vec::new, |row| row.cells.clone());
+    let mut is_kept = Vec::new();
+    for row in &rows {
+        is_kept.resize(is_kept.len().max(row.cells.len()), false);
+        is_kept
+            .iter_mut()
+            .zip(&row.cells)
+            .for_each(|(is_kept, cell)| *is_kept |= !cell.is_empty());
+    }
+    is_kept
+        .iter_mut()
+        .zip(&names)
+        .for_each(|(is_kept, name)| *is_kept &= !is_among(name, NOTE_COLUMNS));
+    let objects = OBJECT_COLUMNS.iter().find_map(|wanted| {
+        names
+            .iter()
+            .position(|name| name.eq_ignore_ascii_case(wanted))
+    });
+    let others = (0..is_kept.len()).filter(|&column| is_kept[column] && Some(column) != objects);
+    let columns: Vec<_> = objects.into_iter().chain(others).collect();
+    for row in &mut rows {
+        let within = columns
+            .iter()
+            .enumerate()
+            .take_while(|&(place, &column)| place == 0 || column < row.cells.len());
+        row.cells = within
+            .map(|(_, &column)| row.get(column).to_owned())
+            .collect();
+    }
+    rows.retain(|row| row.cells.iter().any(|cell| !cell.is_empty()));
+    rows
+}
+
 fn from_table(rows: &[Row]) -> Result<Context, Fault> {
     let rows: Vec<&Row> = rows
         .iter()
@@ -236,9 +289,9 @@ fn from_table(rows: &[Row]) -> Result<Context, Fault> {
         .filter(|&at| rows[at + 1..].iter().any(has_cross));
     let header = rows
         .iter()
-        .take(5)
+        .take(HEADER_ROWS)
         .position(is_header)
-        .or(above_marks.filter(|&at| at < 5));
+        .or(above_marks.filter(|&at| at < HEADER_ROWS));
     let body = &rows[header.map_or_else(
         || rows.iter().position(is_wide).unwrap_or(rows.len()),
         |at| at + 1,
