@@ -163,7 +163,7 @@ fn every_flag_of_search_is_a_parameter() {
         let help = sandbox.ok(&[command, "-h"]);
         let flags = help
             .lines()
-            .filter(|line| line.trim_start().starts_with('-'))
+            .filter(|line| line.starts_with("  -") || line.starts_with("      --"))
             .filter_map(|line| line.split_once("--"));
         let names: Vec<_> = flags
             .filter_map(|(_, rest)| rest.split([' ', '[']).next())
