@@ -12,8 +12,8 @@ use crate::annotate::{Annotation, Annotator};
 use crate::text::{self, Script};
 
 /// A title and opening say what a text is about, so the grams of its first words count several times.
-const OPENING_WORDS: usize = 30;
-const OPENING_COUNT: u32 = 3;
+const OPENING_WORDS: usize = 32;
+const OPENING_COUNT: u32 = 4;
 
 #[derive(Default)]
 pub struct Sounds {

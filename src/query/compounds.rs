@@ -10,7 +10,7 @@ use crate::text::{self, CompoundPart, Script};
 /// other words find the document, and sound grams then credit the compound.
 const MAX_TERMS_SOUGHT_INSIDE: usize = 3;
 /// What a compound is worth for one of its parts.
-const PART_STRENGTH: f32 = 0.6;
+const PART_STRENGTH: f32 = 0.8;
 /// The first bytes of every Tamil letter.
 const TAMIL_PREFIX: &[u8] = &[0xe0, 0xae];
 
@@ -49,7 +49,7 @@ fn containing(part: &CompoundPart, index: &Index) -> index::Result<Option<StandI
         .map(|stem| (Target::Stems(vec![stem]), 1.0))
         .collect();
     Ok((!members.is_empty()).then_some(StandIn {
-        kind: Kind::Compound,
+        kind: Kind::Derived,
         strength: PART_STRENGTH,
         members,
         finds: true,

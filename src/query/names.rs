@@ -48,6 +48,11 @@ pub fn add_names(query: &mut Query, index: &Index) -> index::Result<()> {
 /// The indexed stems of the other script that sound like the term, strongest first.
 fn spellings(term: &Term, index: &Index) -> index::Result<Vec<(String, f32)>> {
     let is_tamil = term.script == Script::Tamil;
+    // A Tamil stem may have lost its last vowel, so it sounds like more than it is: சென்னை, *Chen*.
+    let is_translation = |stand_in: &StandIn| stand_in.kind == Kind::Translation;
+    if is_tamil && term.stand_ins.iter().any(is_translation) {
+        return Ok(Vec::new());
+    }
     // A Tamil word's case ending is no part of the name.
     let Some(sound) = Pronunciation::of(if is_tamil { &term.stem } else { &term.normal }) else {
         return Ok(Vec::new());

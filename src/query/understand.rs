@@ -192,11 +192,13 @@ impl Query {
             spelling::add_variants(self, index)?;
             compounds::add_compounds(self, index)?;
         }
+        if stages.has(Stage::Relations) {
+            translate::add_translations(self, index)?;
+        }
         if stages.has(Stage::Sound) {
             names::add_names(self, index)?;
         }
         if stages.has(Stage::Relations) {
-            translate::add_translations(self, index)?;
             relations::add_concepts(self, index.ontology());
             enhance::add_similar_terms(self, index.ontology());
         }
