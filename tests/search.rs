@@ -115,6 +115,17 @@ fn another_sense_ranks_lower_and_is_still_found() {
 }
 
 #[test]
+fn a_chosen_sense_comes_first_however_few_documents_have_it() {
+    let sandbox = Sandbox::new();
+    let money = (0..300).map(|number| json!({"id": number, "title": "Bank loans from the bank"}));
+    let river = json!({"id": "river", "title": "Willows and reeds along the muddy bank of a slow river"});
+    sandbox.write("in.jsonl", money.chain([river]).map(|record| format!("{record}\n")).collect::<String>());
+    sandbox.ok(&["index", "in.jsonl"]);
+    assert_eq!(sandbox.search(&["bank#1"])[0], "river");
+    assert_eq!(sandbox.json(&["search", "bank#1"])["total"], 301);
+}
+
+#[test]
 fn punctuation_is_text() {
     let sandbox = Sandbox::with_titles(&[
         "Dune: Part Two",

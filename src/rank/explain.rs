@@ -7,7 +7,7 @@ use super::{
 };
 use crate::annotate::UnitKind;
 use crate::index::{self, Index, Term};
-use crate::lexicon::Lexicon;
+use crate::lexicon::{Lexicon, StemKey};
 use crate::ontology::{ConceptId, Ontology};
 use crate::query::{Query, Target, Unit};
 
@@ -122,7 +122,13 @@ fn gloss(concept: ConceptId, ontology: &Ontology) -> String {
     }
 }
 
-pub fn understood(query: &Query, ontology: &Ontology) -> Understood {
+pub fn understood(query: &Query, index: &Index) -> Understood {
+    let ontology = index.ontology();
+    // A stem such as `pulmonari` is shown as a word, or not at all.
+    let word = |stem: &String| {
+        let is_word = || !Lexicon::embedded().lookup(stem).is_empty();
+        index.model().spelling(StemKey::of(stem)).map(String::from).or_else(|| is_word().then(|| stem.clone()))
+    };
     let term = |term: &crate::query::Term| {
         let mut stand_ins = BTreeMap::<_, Vec<String>>::new();
         for stand_in in &term.stand_ins {
@@ -133,7 +139,7 @@ pub fn understood(query: &Query, ontology: &Ontology) -> Understood {
                         .labels(*concept)
                         .find(|label| !label.eq_ignore_ascii_case(&term.normal))
                         .map(String::from),
-                    Target::Stems(stems) => Some(stems.join(" ")),
+                    Target::Stems(stems) => stems.iter().map(word).collect::<Option<Vec<_>>>().map(|words| words.join(" ")),
                 };
                 let is_new = |name: &String| names.len() < STAND_INS_SHOWN && !names.contains(name);
                 names.extend(name.filter(is_new));

@@ -15,7 +15,7 @@ use crate::text;
 /// The most that a stand-in meets a term, for coverage and necessity. Hits report the true degrees.
 const STAND_IN_DEGREE: f32 = 0.7;
 /// How much more another sense counts against a document when the user has chosen the sense.
-const CHOSEN_SENSE_FACTOR: f32 = 4.0;
+const CHOSEN_SENSE_FACTOR: f32 = 12.0;
 
 /// Something to count in a record, and where.
 #[derive(Clone, Copy)]

@@ -14,6 +14,10 @@ const STAND_IN_POSTINGS: usize = 4000;
 /// A term's best stand-in is read in any case if it is this many times as common as the word.
 const SELDOM_TYPED: usize = 20;
 
+/// Where the user chose a sense, the bare word is worth this much, so that documents in that sense
+/// become the candidates even if it is a rare one.
+const ANY_SENSE: f32 = 0.25;
+
 pub struct Plan {
     pub terms: Vec<TermWorth>,
     /// For each term, the typed word and then the stand-ins to read.
@@ -44,9 +48,10 @@ pub fn plan(index: &Index, query: &Query, bm25: Bm25, is_filtered: bool) -> inde
     for (number, term) in query.terms.iter().enumerate() {
         let holders = index.holders(Term::Stem(&term.stem))?;
         let (idf, weight) = (bm25.idf(holders.len()), term.weight * term.importance);
+        let is_chosen = term.unit.is_some_and(|unit| query.units[unit].chosen);
         sources.push(vec![Source {
             holders,
-            worth: weight * idf,
+worth: weight * idf * if is_chosen { ANY_SENSE } else { 1.0 },
             scale: 1.0,
         }]);
         let mut stand_ins = Vec::with_capacity(term.stand_ins.len());
@@ -82,7 +87,7 @@ pub fn plan(index: &Index, query: &Query, bm25: Bm25, is_filtered: bool) -> inde
         });
     }
     let typed: usize = sources.iter().map(|sources| sources[0].holders.len()).sum();
-    let mut budget = if typed < CROWD || is_filtered {
+    let mut budget = if typed < CROWD || is_filtered || query.units.iter().any(|unit| unit.chosen) {
         usize::MAX
     } else {
         STAND_IN_POSTINGS

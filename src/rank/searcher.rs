@@ -141,7 +141,7 @@ impl Searcher {
             corrections: explain::corrections(query),
             understood: options
                 .explain
-                .then(|| explain::understood(query, self.index.ontology())),
+                .then(|| explain::understood(query, &self.index)),
             themes: themed::summary(
                 &self.index,
                 ranked.iter().take(HITS_FOR_THEMES).map(|ranked| ranked.doc),

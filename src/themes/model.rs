@@ -92,6 +92,11 @@ impl Model {
         )
     }
 
+    /// The commonest form of a stem in the sample.
+    pub fn spelling(&self, key: StemKey) -> Option<&str> {
+        Some(&self.words[self.row(key)?].spelling)
+    }
+
     /// The words that the collection uses most like this one, with their cosines, nearest first.
     pub fn neighbours(
         &self,
