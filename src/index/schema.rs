@@ -23,7 +23,11 @@ pub const CONCEPT_STEPS: f32 = 4.0;
 pub const STORE_COMPRESSOR: Compressor = Compressor::Zstd(ZstdCompressor {
     compression_level: Some(1),
 });
-pub const STORE_BLOCK_BYTES: usize = 32 << 10;
+
+/// Showing a hit unpacks its whole block, so short documents get small ones, which pack a little worse.
+pub fn store_block_bytes(typical_document: usize) -> usize {
+    if typical_document < 256 { 8 << 10 } else { 32 << 10 }
+}
 
 pub fn schema() -> Schema {
     let indexed = |option| {

@@ -31,7 +31,9 @@ use crate::source::Document;
 
 /// How much a word's own senses count inside a compound: *car* finds *automobile insurance*.
 const PART_WEIGHT: f32 = 0.5;
-/// A concept with less weight than this in a document is in its record, but not in the postings.
+/// A concept needs this much weight in a document to be in its record, and this much to be in the
+/// postings too.
+const LEAST_RECORDED_WEIGHT: f32 = 0.2;
 const LEAST_POSTED_WEIGHT: f32 = 0.3;
 /// Roughly what a distinct word form costs in the annotator's cache, and a document in ours.
 const FORM_BYTES: usize = 200;
@@ -63,7 +65,7 @@ impl<'a> SegmentWriter<'a> {
     pub fn add(&mut self, admitted: &Admitted) -> Result<()> {
         let segment = match &mut self.open {
             Some(segment) => segment,
-            none => none.insert(OpenSegment::new(self.folder, self.ontology)?),
+            none => none.insert(OpenSegment::new(self.folder, self.ontology, &admitted.document)?),
         };
         let Document { title, text, .. } = &admitted.document;
         self.annotator
@@ -125,7 +127,7 @@ struct Scratch {
 }
 
 impl OpenSegment {
-    fn new(folder: &Folder, ontology: &Ontology) -> Result<Self> {
+    fn new(folder: &Folder, ontology: &Ontology, first: &Document) -> Result<Self> {
         let segment = folder.new_segment();
         let store = create(&segment, SegmentComponent::Store)?;
         Ok(Self {
@@ -133,7 +135,7 @@ impl OpenSegment {
             store: StoreWriter::new(
                 store,
                 schema::STORE_COMPRESSOR,
-                schema::STORE_BLOCK_BYTES,
+                schema::store_block_bytes(first.title.len() + first.text.len()),
                 false,
             )?,
             records: BlobWriter::new(create(&segment, Sidecar::Records.component())?),
@@ -292,6 +294,9 @@ impl Scratch {
     fn sum_concepts(&mut self, annotation: &Annotation) {
         self.concepts.clear();
         for unit in &annotation.units {
+            if unit.kind == UnitKind::Word && annotation.words_of(unit)[0].stop {
+                continue;
+            }
             let scale = if unit.kind == UnitKind::Part {
                 PART_WEIGHT
             } else {
@@ -311,6 +316,7 @@ impl Scratch {
                 }
             }
         }
+        self.concepts.retain(|&(_, weight)| weight >= LEAST_RECORDED_WEIGHT);
         self.concepts.sort_unstable_by_key(|&(concept, _)| concept);
     }
 }

@@ -40,13 +40,3 @@ pub enum Error {
     #[error("{0} holds no themes; each row is a theme, a term, and a weight above 0 and up to 1")]
     Empty(String),
 }
-
-macro_rules! knob {
-    ($name:literal, $default:expr) => {{
-        static KNOB: std::sync::LazyLock<f32> = std::sync::LazyLock::new(|| {
-            std::env::var($name).map_or($default, |v| v.parse().unwrap())
-        });
-        *KNOB
-    }};
-}
-pub(crate) use knob;
