@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use porul::eval::{self, Collection, Judgments, TunedScores};
 use porul::index::{Index, Settings, Writer};
 use porul::rank::{Options, Weights};
-use porul::source::{self, Event, Topic};
+use porul::source::{self, Topic};
 
 /// Round numbers to start from. The defaults themselves would leak into the cross-validation.
 const START: &str = r#"{
@@ -20,14 +20,10 @@ const START: &str = r#"{
 
 fn load(folder: &Path, index: &Path) -> anyhow::Result<(Index, Vec<Topic>, Judgments)> {
     let mut writer = Writer::open(index, &Settings::default())?;
-    let events = source::read(&[folder.into()], &source::Options::default())?;
-    writer.add(events.filter_map(|event| {
-        if let Event::Record(record) = event {
-            Some(record)
-        } else {
-            None
-        }
-    }))?;
+    writer.read(
+        source::read(&[folder.into()], &source::Options::default())?,
+        |_| {},
+    )?;
     writer.commit()?;
     let topics = source::read_queries(&folder.join("queries.jsonl"), &source::Options::default())?;
     Ok((

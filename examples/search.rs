@@ -10,17 +10,12 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let folder = tempfile::tempdir()?;
 
     let mut writer = Writer::open(&folder, &Settings::default())?;
-    writer.add(
-        source::read(&[sample.into()], &source::Options::default())?.filter_map(
-            |event| match event {
-                Event::Record(record) => Some(record),
-                other => {
-                    eprintln!("{other:?}");
-                    None
-                }
-            },
-        ),
-    )?;
+    let documents = source::read(&[sample.into()], &source::Options::default())?;
+    writer.read(documents, |event| {
+        if let Event::Failed(problem) = event {
+            eprintln!("{problem}");
+        }
+    })?;
     println!("{} documents indexed", writer.commit()?.added);
 
     let words: Vec<String> = std::env::args().skip(1).collect();

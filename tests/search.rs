@@ -118,8 +118,15 @@ fn another_sense_ranks_lower_and_is_still_found() {
 fn a_chosen_sense_comes_first_however_few_documents_have_it() {
     let sandbox = Sandbox::new();
     let money = (0..300).map(|number| json!({"id": number, "title": "Bank loans from the bank"}));
-    let river = json!({"id": "river", "title": "Willows and reeds along the muddy bank of a slow river"});
-    sandbox.write("in.jsonl", money.chain([river]).map(|record| format!("{record}\n")).collect::<String>());
+    let river =
+        json!({"id": "river", "title": "Willows and reeds along the muddy bank of a slow river"});
+    sandbox.write(
+        "in.jsonl",
+        money
+            .chain([river])
+            .map(|record| format!("{record}\n"))
+            .collect::<String>(),
+    );
     sandbox.ok(&["index", "in.jsonl"]);
     assert_eq!(sandbox.search(&["bank#1"])[0], "river");
     assert_eq!(sandbox.json(&["search", "bank#1"])["total"], 301);

@@ -26,7 +26,11 @@ pub const STORE_COMPRESSOR: Compressor = Compressor::Zstd(ZstdCompressor {
 
 /// Showing a hit unpacks its whole block, so short documents get small ones, which pack a little worse.
 pub fn store_block_bytes(typical_document: usize) -> usize {
-    if typical_document < 256 { 8 << 10 } else { 32 << 10 }
+    if typical_document < 256 {
+        8 << 10
+    } else {
+        32 << 10
+    }
 }
 
 pub fn schema() -> Schema {

@@ -65,7 +65,11 @@ impl<'a> SegmentWriter<'a> {
     pub fn add(&mut self, admitted: &Admitted) -> Result<()> {
         let segment = match &mut self.open {
             Some(segment) => segment,
-            none => none.insert(OpenSegment::new(self.folder, self.ontology, &admitted.document)?),
+            none => none.insert(OpenSegment::new(
+                self.folder,
+                self.ontology,
+                &admitted.document,
+            )?),
         };
         let Document { title, text, .. } = &admitted.document;
         self.annotator
@@ -316,7 +320,8 @@ impl Scratch {
                 }
             }
         }
-        self.concepts.retain(|&(_, weight)| weight >= LEAST_RECORDED_WEIGHT);
+        self.concepts
+            .retain(|&(_, weight)| weight >= LEAST_RECORDED_WEIGHT);
         self.concepts.sort_unstable_by_key(|&(concept, _)| concept);
     }
 }

@@ -127,7 +127,11 @@ pub fn understood(query: &Query, index: &Index) -> Understood {
     // A stem such as `pulmonari` is shown as a word, or not at all.
     let word = |stem: &String| {
         let is_word = || !Lexicon::embedded().lookup(stem).is_empty();
-        index.model().spelling(StemKey::of(stem)).map(String::from).or_else(|| is_word().then(|| stem.clone()))
+        index
+            .model()
+            .spelling(StemKey::of(stem))
+            .map(String::from)
+            .or_else(|| is_word().then(|| stem.clone()))
     };
     let term = |term: &crate::query::Term| {
         let mut stand_ins = BTreeMap::<_, Vec<String>>::new();
@@ -139,7 +143,11 @@ pub fn understood(query: &Query, index: &Index) -> Understood {
                         .labels(*concept)
                         .find(|label| !label.eq_ignore_ascii_case(&term.normal))
                         .map(String::from),
-                    Target::Stems(stems) => stems.iter().map(word).collect::<Option<Vec<_>>>().map(|words| words.join(" ")),
+                    Target::Stems(stems) => stems
+                        .iter()
+                        .map(word)
+                        .collect::<Option<Vec<_>>>()
+                        .map(|words| words.join(" ")),
                 };
                 let is_new = |name: &String| names.len() < STAND_INS_SHOWN && !names.contains(name);
                 names.extend(name.filter(is_new));

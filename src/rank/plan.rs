@@ -51,7 +51,7 @@ pub fn plan(index: &Index, query: &Query, bm25: Bm25, is_filtered: bool) -> inde
         let is_chosen = term.unit.is_some_and(|unit| query.units[unit].chosen);
         sources.push(vec![Source {
             holders,
-worth: weight * idf * if is_chosen { ANY_SENSE } else { 1.0 },
+            worth: weight * idf * if is_chosen { ANY_SENSE } else { 1.0 },
             scale: 1.0,
         }]);
         let mut stand_ins = Vec::with_capacity(term.stand_ins.len());
