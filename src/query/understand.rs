@@ -81,7 +81,7 @@ impl Query {
             .filter(|unit| unit.kind == UnitKind::Label)
             .map(|unit| places(&unit.words));
         // Stop words count where there is nothing else: in a label such as IT, or in the whole query.
-        for stretch in labels.chain([0..words.len()]) {
+        for stretch in labels.chain(std::iter::once(0..words.len())) {
             if !counts[stretch.clone()].contains(&true) {
                 counts[stretch].fill(true);
             }
