@@ -5,7 +5,8 @@
 mod common;
 mod models;
 
-use std::process::Output;
+use std::io::{BufRead, BufReader};
+use std::process::{Output, Stdio};
 
 use common::Sandbox;
 use models::{Hub, Model};
@@ -241,6 +242,28 @@ fn runs_and_experiments_use_it_but_not_for_the_keyword_baseline() {
         scores("encoded/without-encoder.run")
     );
     sandbox.exits(2, &["search", "apple", "--mode=keyword", "--encoder=model"]);
+}
+
+#[test]
+fn the_server_uses_it_unless_asked_for_keyword_search() {
+    let sandbox = with_model(&TITLES);
+    let mut serve = sandbox.command(&["serve", "--port=0", "--encoder=model"]);
+    let serve = serve.env_remove("PORUL_TOKEN").stderr(Stdio::piped());
+    let mut server = serve.spawn().unwrap();
+    let mut line = String::new();
+    let mut messages = BufReader::new(server.stderr.take().unwrap());
+    messages.read_line(&mut line).unwrap();
+    let address = line.split(' ').find(|word| word.starts_with("http://"));
+    let address = address.expect(&line);
+    let client: ureq::Agent = ureq::Agent::config_builder().proxy(None).build().into();
+    let replies = ["semantic", "keyword"].map(|mode| {
+        let url = format!("{address}/api/search?q=apple&explain=true&mode={mode}");
+        client.get(url).call()?.into_body().read_to_string()
+    });
+    server.kill().unwrap();
+    server.wait().unwrap();
+    let has_share = replies.map(|reply| reply.unwrap().contains(r#""signal":"encoder""#));
+    assert_eq!(has_share, [true, false]);
 }
 
 #[test]
