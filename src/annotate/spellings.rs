@@ -112,12 +112,9 @@ mod tests {
 
     #[test]
     fn agrees_with_a_plain_map() {
-        let (mut spellings, mut plain, mut rng) = (
-            Spellings::default(),
-            HashMap::new(),
-            fastrand::Rng::with_seed(1),
-        );
+        let mut rng = fastrand::Rng::with_seed(1);
         let text: String = (0..500).map(|_| rng.char('a'..='b')).collect();
+        let (mut spellings, mut plain) = (Spellings::default(), HashMap::new());
         for form in (0..5000).map(FormId) {
             let start = rng.usize(..text.len());
             let word = start..text.len().min(start + rng.usize(1..20));
