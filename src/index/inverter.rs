@@ -27,6 +27,10 @@ pub struct Inverter {
 impl Inverter {
     #[inline]
     pub fn push(&mut self, term: u32, value: u32) {
+        if self.occurrences.len() == self.occurrences.capacity() {
+            // Doubling would copy, and so touch, as much memory again. What is only reserved is free.
+            self.occurrences.reserve((7 * self.occurrences.len()).clamp(1 << 12, 1 << 24));
+        }
         self.occurrences.push((term, value));
     }
 
