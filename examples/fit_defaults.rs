@@ -20,17 +20,10 @@ const START: &str = r#"{
 
 fn load(folder: &Path, index: &Path) -> anyhow::Result<(Index, Vec<Topic>, Judgments)> {
     let mut writer = Writer::open(index, &Settings::default())?;
-    writer.read(
-        source::read(&[folder.into()], &source::Options::default())?,
-        |_| {},
-    )?;
+    writer.read(source::read(&[folder.into()], &source::Options::default())?, |_| {})?;
     writer.commit()?;
     let topics = source::read_queries(&folder.join("queries.jsonl"), &source::Options::default())?;
-    Ok((
-        Index::open(index)?,
-        topics,
-        Judgments::read(&folder.join("qrels/test.tsv"), None)?,
-    ))
+    Ok((Index::open(index)?, topics, Judgments::read(&folder.join("qrels/test.tsv"), None)?))
 }
 
 fn main() -> anyhow::Result<()> {
@@ -58,21 +51,10 @@ fn main() -> anyhow::Result<()> {
 
     let tuned = eval::tune(
         &collections,
-        &Options {
-            weights: Weights::from_json(START)?,
-            ..Options::default()
-        },
+        &Options { weights: Weights::from_json(START)?, ..Options::default() },
     )?;
     println!("collection\tstart\tleft out\tfitted");
-    for (
-        name,
-        TunedScores {
-            before,
-            cross_validated,
-            fitted,
-        },
-    ) in names.iter().zip(&tuned.scores)
-    {
+    for (name, TunedScores { before, cross_validated, fitted }) in names.iter().zip(&tuned.scores) {
         println!("{name}\t{before:.4}\t{cross_validated:.4}\t{fitted:.4}");
     }
     let mean = |score: fn(&TunedScores) -> f64| {

@@ -19,21 +19,12 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     println!("{} documents indexed", writer.commit()?.added);
 
     let words: Vec<String> = std::env::args().skip(1).collect();
-    let query = if words.is_empty() {
-        "kidney tumour".into()
-    } else {
-        words.join(" ")
-    };
+    let query = if words.is_empty() { "kidney tumour".into() } else { words.join(" ") };
     let results = Searcher::new(&Index::open(&folder)?).search(&query, &Options::default())?;
     for hit in results.hits {
         println!("{:.2}  {}", hit.score, hit.title);
         for found in hit.matches {
-            println!(
-                "      {} {} {}",
-                found.text,
-                found.relation.phrase(),
-                found.query
-            );
+            println!("      {} {} {}", found.text, found.relation.phrase(), found.query);
         }
     }
     Ok(())

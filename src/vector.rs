@@ -10,12 +10,7 @@ const LANES: usize = 16;
 pub fn dot<const N: usize>(a: &[f32; N], b: &[f32; N]) -> f32 {
     const { assert!(N.is_multiple_of(LANES)) };
     let mut sums = [0.0; LANES];
-    for (a, b) in a
-        .as_chunks::<LANES>()
-        .0
-        .iter()
-        .zip(b.as_chunks::<LANES>().0)
-    {
+    for (a, b) in a.as_chunks::<LANES>().0.iter().zip(b.as_chunks::<LANES>().0) {
         for lane in 0..LANES {
             sums[lane] += a[lane] * b[lane];
         }
@@ -53,11 +48,7 @@ pub fn quantise<const N: usize>(vector: [f32; N]) -> [i8; N] {
 /// The cosine of two quantised directions.
 #[inline(always)]
 pub fn byte_cosine<const N: usize>(a: &[i8; N], b: &[i8; N]) -> f32 {
-    let sum: i32 = a
-        .iter()
-        .zip(b)
-        .map(|(&a, &b)| i32::from(a) * i32::from(b))
-        .sum();
+    let sum: i32 = a.iter().zip(b).map(|(&a, &b)| i32::from(a) * i32::from(b)).sum();
     sum as f32 / (BYTE_LENGTH * BYTE_LENGTH)
 }
 
@@ -84,9 +75,7 @@ pub fn nearest<const N: usize>(
 /// Rows of noise to start a factorisation from; the same every time.
 pub fn random<const N: usize>(rows: usize) -> Vec<[f32; N]> {
     let mut random = fastrand::Rng::with_seed(1);
-    (0..rows)
-        .map(|_| std::array::from_fn(|_| random.f32() - 0.5))
-        .collect()
+    (0..rows).map(|_| std::array::from_fn(|_| random.f32() - 0.5)).collect()
 }
 
 /// A sparse matrix, row by row.
@@ -99,10 +88,7 @@ pub struct Sparse {
 
 impl Sparse {
     pub fn new(columns: usize) -> Self {
-        Self {
-            columns,
-            ..Self::default()
-        }
+        Self { columns, ..Self::default() }
     }
 
     pub fn push_row(&mut self, cells: impl IntoIterator<Item = (u32, f32)>) {
@@ -190,17 +176,12 @@ pub fn orthonormalise<const N: usize>(dense: &[[f32; N]]) -> Vec<[f32; N]> {
             add_scaled(&mut image, -overlap, earlier_image);
         }
         let square = dot(&coefficients, &image);
-        let scale = if square > 1e-4 * gram[column][column] {
-            square.sqrt().recip()
-        } else {
-            0.0
-        };
+        let scale = if square > 1e-4 * gram[column][column] { square.sqrt().recip() } else { 0.0 };
         basis.push(coefficients.map(|x| x * scale));
         images.push(image.map(|x| x * scale));
     }
-    let square: Vec<[f32; N]> = (0..N)
-        .map(|row| std::array::from_fn(|column| basis[column][row]))
-        .collect();
+    let square: Vec<[f32; N]> =
+        (0..N).map(|row| std::array::from_fn(|column| basis[column][row])).collect();
     transform(dense, &square)
 }
 

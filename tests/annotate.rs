@@ -23,9 +23,7 @@ fn token(text: &str, word: &str) -> Value {
 
 fn find(tokens: &[Value], key: &str, value: &str) -> Value {
     let found = tokens.iter().find(|token| token[key] == value);
-    found
-        .unwrap_or_else(|| panic!("no {value:?} in {tokens:#?}"))
-        .clone()
+    found.unwrap_or_else(|| panic!("no {value:?} in {tokens:#?}")).clone()
 }
 
 /// All-words XML in which every (lemma, part of speech) is an instance, `t0` onwards.
@@ -64,12 +62,9 @@ fn the_published_method_gives_its_worked_examples() {
             }
             continue;
         }
-        let words = expected.iter().map(|word| {
-            (
-                word["lemma"].as_str().unwrap(),
-                word["pos"].as_str().unwrap(),
-            )
-        });
+        let words = expected
+            .iter()
+            .map(|word| (word["lemma"].as_str().unwrap(), word["pos"].as_str().unwrap()));
         sandbox.write("case.xml", all_words(&Vec::from_iter(words)));
         let keys = sandbox.ok(&["annotate", "--keys", "case.xml", "--wsd", "published"]);
         assert_eq!(keys.lines().count(), expected.len());
@@ -82,17 +77,12 @@ fn the_published_method_gives_its_worked_examples() {
 
 #[test]
 fn context_chooses_the_sense_and_is_shown() {
-    let (river, money) = (
-        "He fished from the bank of the river.",
-        "The bank accepts deposits and lends money.",
-    );
+    let (river, money) =
+        ("He fished from the bank of the river.", "The bank accepts deposits and lends money.");
     assert_eq!(token(river, "bank")["name"], "bank#1");
     assert_eq!(token(money, "bank")["name"], "bank#2");
     assert_eq!(
-        token(
-            "Click the mouse to move the cursor on the computer screen.",
-            "mouse"
-        )["concept"],
+        token("Click the mouse to move the cursor on the computer screen.", "mouse")["concept"],
         "03793489-n"
     );
     let first = tokens(&Sandbox::new(), money, &["--wsd", "first"]);
@@ -111,15 +101,9 @@ fn an_inflected_phrase_is_one_token_unless_it_is_broken_or_vetoed() {
     assert_eq!((&phrase["start"], &phrase["end"]), (&json!(4), &json!(17)));
     assert_eq!(phrase["lemma"], "bird of prey");
     assert_eq!(phrase["parts"][0]["lemma"], "bird");
-    assert_eq!(
-        token("It took place in May.", "took place")["lemma"],
-        "take place"
-    );
+    assert_eq!(token("It took place in May.", "took place")["lemma"], "take place");
     assert_eq!(token("It was hot. Dogs slept.", "Dogs")["lemma"], "dog");
-    assert_eq!(
-        token("We sold ice, cream and milk.", "cream")["parts"],
-        Value::Null
-    );
+    assert_eq!(token("We sold ice, cream and milk.", "cream")["parts"], Value::Null);
 }
 
 #[test]
@@ -147,26 +131,10 @@ fn a_label_hides_its_words_but_not_a_longer_compound() {
         "terms.csv",
         "term,relation,other\nloan,narrower,green mortgage\nlender,narrower,bank\n",
     );
-    let tokens = tokens(
-        &sandbox,
-        "Green mortgages from a blood bank",
-        &["--ontology", "terms.csv"],
-    );
-    let texts: Vec<_> = tokens
-        .iter()
-        .map(|token| token["text"].as_str().unwrap())
-        .collect();
-    assert_eq!(
-        texts,
-        [
-            "Green mortgages",
-            "from",
-            "a",
-            "blood bank",
-            "blood",
-            "bank"
-        ]
-    );
+    let tokens =
+        tokens(&sandbox, "Green mortgages from a blood bank", &["--ontology", "terms.csv"]);
+    let texts: Vec<_> = tokens.iter().map(|token| token["text"].as_str().unwrap()).collect();
+    assert_eq!(texts, ["Green mortgages", "from", "a", "blood bank", "blood", "bank"]);
     assert_eq!(tokens[0]["concept"], "green mortgage");
     assert_eq!(tokens[5]["reason"], "label");
 }
@@ -187,22 +155,13 @@ fn neighbours_choose_among_the_translations_of_a_tamil_word() {
         String::from_iter(rows.map(|(synset, word)| format!("{synset}\ttam:lemma\t{word}\n"))),
     );
     let sense = |text| {
-        find(
-            &tokens(&sandbox, text, &["--lexicon", "tamil.tab"]),
-            "text",
-            "கரை",
-        )["concept"]
-            .clone()
+        find(&tokens(&sandbox, text, &["--lexicon", "tamil.tab"]), "text", "கரை")["concept"].clone()
     };
     assert_eq!(sense("நதி கரை"), "09213565-n");
     assert_eq!(sense("பாவாடை துணி கரை"), "03513627-n");
     let found = sandbox.json(&["lookup", "கரைகள்", "--lexicon", "tamil.tab"]);
     assert!(
-        found["senses"]
-            .as_array()
-            .unwrap()
-            .iter()
-            .any(|sense| sense["name"] == "bank#1"),
+        found["senses"].as_array().unwrap().iter().any(|sense| sense["name"] == "bank#1"),
         "{found}"
     );
 }
@@ -210,20 +169,13 @@ fn neighbours_choose_among_the_translations_of_a_tamil_word() {
 #[test]
 fn gold_keys_give_precision_and_recall_by_part_of_speech() {
     let sandbox = Sandbox::new();
-    sandbox.write(
-        "test.xml",
-        all_words(&[("river", "NOUN"), ("bank", "NOUN"), ("sprint", "VERB")]),
-    );
+    sandbox
+        .write("test.xml", all_words(&[("river", "NOUN"), ("bank", "NOUN"), ("sprint", "VERB")]));
     let gold = "\u{feff}t0 river%1:17:00::\r\n\r\nt1 bank%1:14:00::\r\nt2 sprint%2:38:00::\r\nt3 exam%1:10:00::\r\n";
     sandbox.write("gold.txt", gold);
-    let command = [
-        "annotate", "--keys", "test.xml", "--wsd", "first", "--gold", "gold.txt",
-    ];
+    let command = ["annotate", "--keys", "test.xml", "--wsd", "first", "--gold", "gold.txt"];
     let scores = sandbox.json(&command);
-    assert_eq!(
-        (&scores["noun"]["instances"], &scores["noun"]["answered"]),
-        (&json!(3), &json!(2))
-    );
+    assert_eq!((&scores["noun"]["instances"], &scores["noun"]["answered"]), (&json!(3), &json!(2)));
     assert_eq!(scores["noun"]["f1"].as_f64(), Some(0.4));
     assert_eq!(scores["verb"]["f1"].as_f64(), Some(1.0));
     assert_eq!(scores["all"]["recall"].as_f64(), Some(0.5));
@@ -232,39 +184,23 @@ fn gold_keys_give_precision_and_recall_by_part_of_speech() {
     assert!(sandbox.fails(&command).contains("gold.txt:2"));
     sandbox.write("gold.txt", "other river%1:17:00::\n");
     assert!(sandbox.fails(&command).contains("none of its ids"));
-    sandbox.write(
-        "test.xml",
-        "<corpus>\n<text><instance id=\"t0\">river</instance>",
-    );
+    sandbox.write("test.xml", "<corpus>\n<text><instance id=\"t0\">river</instance>");
     assert!(sandbox.fails(&command).contains("test.xml:2"));
 }
 
 #[test]
 fn a_missing_file_is_not_taken_for_text() {
-    assert!(
-        Sandbox::new()
-            .fails(&["annotate", "my notes.txt"])
-            .contains("my notes.txt")
-    );
+    assert!(Sandbox::new().fails(&["annotate", "my notes.txt"]).contains("my notes.txt"));
 }
 
 #[test]
 fn lookup_shows_senses_and_relations_or_suggests_a_spelling() {
     let sandbox = Sandbox::new();
     let shown = sandbox.ok(&["lookup", "Poodles"]);
-    assert!(
-        shown.starts_with("poodle#1") && shown.contains("kind of: dog"),
-        "{shown}"
-    );
-    assert_eq!(
-        sandbox.json(&["lookup", "bank#2"])["senses"][0]["sense"],
-        "bank%1:14:00::"
-    );
+    assert!(shown.starts_with("poodle#1") && shown.contains("kind of: dog"), "{shown}");
+    assert_eq!(sandbox.json(&["lookup", "bank#2"])["senses"][0]["sense"], "bank%1:14:00::");
     let (output, message) = sandbox.exits(0, &["lookup", "pooodle"]);
-    assert!(
-        output.is_empty() && message.contains("did you mean \"poodle\""),
-        "{message}"
-    );
+    assert!(output.is_empty() && message.contains("did you mean \"poodle\""), "{message}");
 }
 
 #[test]
@@ -279,8 +215,5 @@ fn the_learned_method_is_accurate_and_calibrated() {
         gold.to_str().unwrap(),
     ]);
     assert!(scores["all"]["f1"].as_f64().unwrap() >= 0.70, "{scores}");
-    assert!(
-        scores["all"]["calibration_error"].as_f64().unwrap() <= 0.03,
-        "{scores}"
-    );
+    assert!(scores["all"]["calibration_error"].as_f64().unwrap() <= 0.03, "{scores}");
 }

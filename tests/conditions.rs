@@ -10,17 +10,10 @@ fn indexed(table: &str, records: &[Value]) -> Sandbox {
     let sandbox = Sandbox::new();
     sandbox.write(
         "records.jsonl",
-        records
-            .iter()
-            .map(|record| format!("{record}\n"))
-            .collect::<String>(),
+        records.iter().map(|record| format!("{record}\n")).collect::<String>(),
     );
     sandbox.write("table.csv", table);
-    let ontology = if table.is_empty() {
-        &[][..]
-    } else {
-        &["--ontology", "table.csv"]
-    };
+    let ontology = if table.is_empty() { &[][..] } else { &["--ontology", "table.csv"] };
     sandbox.ok(&[&["index", "records.jsonl"], ontology].concat());
     sandbox
 }
@@ -37,12 +30,7 @@ fn lodging() -> Sandbox {
     let sandbox = Sandbox::new();
     let [stays, vocabulary] =
         ["stays.jsonl", "vocabulary.csv"].map(|name| repository("corpora/lodging").join(name));
-    sandbox.ok(&[
-        "index",
-        stays.to_str().unwrap(),
-        "--ontology",
-        vocabulary.to_str().unwrap(),
-    ]);
+    sandbox.ok(&["index", stays.to_str().unwrap(), "--ontology", vocabulary.to_str().unwrap()]);
     sandbox
 }
 
@@ -56,12 +44,7 @@ fn graded(sandbox: &Sandbox, conditions: &str) -> Vec<(String, f64, f64)> {
             hit["necessity"].as_f64().unwrap(),
         )
     };
-    results["hits"]
-        .as_array()
-        .unwrap()
-        .iter()
-        .map(row)
-        .collect()
+    results["hits"].as_array().unwrap().iter().map(row).collect()
 }
 
 /// The ids that match, in alphabetical order, those that are only possible in lower case.
@@ -69,13 +52,7 @@ fn matching(sandbox: &Sandbox, conditions: &str) -> String {
     let mut hits = graded(sandbox, conditions);
     hits.sort_by(|a, b| a.0.cmp(&b.0));
     hits.into_iter()
-        .map(|(id, _, necessity)| {
-            if necessity > 0.0 {
-                id
-            } else {
-                id.to_lowercase()
-            }
-        })
+        .map(|(id, _, necessity)| if necessity > 0.0 { id } else { id.to_lowercase() })
         .collect()
 }
 
@@ -92,32 +69,21 @@ fn papers_table(examples: &Value) -> String {
     let edges = edges.map(|edge| format!("{},{},{},{}\n", edge[1], edge[0], edge[2], edge[3]));
     let ranges = examples["price_trapezoids"].as_object().unwrap().iter();
     let ranges = ranges.map(|(name, corners)| {
-        format!(
-            "{name},range,{}\n",
-            corners.to_string().replace("null", "*").replace(',', " ")
-        )
+        format!("{name},range,{}\n", corners.to_string().replace("null", "*").replace(',', " "))
     });
     edges.chain(ranges).collect()
 }
 
 fn alternatives(weights: &Value) -> String {
-    let terms = weights
-        .as_object()
-        .unwrap()
-        .iter()
-        .map(|(term, weight)| format!("{term}^{weight}"));
+    let terms =
+        weights.as_object().unwrap().iter().map(|(term, weight)| format!("{term}^{weight}"));
     terms.collect::<Vec<_>>().join(" | ")
 }
 
 /// The grades must come in the expected order. The examples list complete ties by ascending id.
 fn assert_ranking(found: &[(String, f64, f64)], expected: &Value) {
-    let row = |row: &Value| {
-        (
-            row[0].to_string(),
-            row[1].as_f64().unwrap(),
-            row[2].as_f64().unwrap(),
-        )
-    };
+    let row =
+        |row: &Value| (row[0].to_string(), row[1].as_f64().unwrap(), row[2].as_f64().unwrap());
     let expected: Vec<_> = expected.as_array().unwrap().iter().map(row).collect();
     let grades =
         |rows: &[(String, f64, f64)]| rows.iter().map(|row| (row.1, row.2)).collect::<Vec<_>>();
@@ -134,12 +100,7 @@ fn the_papers_queries_rank_its_records() {
     let record = |(id, fields): (&String, &Value)| json!({"id": id, "lodging": fields["lodging"], "area": fields["area"], "price": fields["price"]});
     let sandbox = indexed(
         &papers_table(&examples),
-        &records
-            .as_object()
-            .unwrap()
-            .iter()
-            .map(record)
-            .collect::<Vec<_>>(),
+        &records.as_object().unwrap().iter().map(record).collect::<Vec<_>>(),
     );
     for query in examples["queries"].as_array().unwrap() {
         let clause = |clause: &Value| {
@@ -150,19 +111,11 @@ fn the_papers_queries_rank_its_records() {
                 alternatives(&clause["any"])
             )
         };
-        let conditions: Vec<_> = query["clauses"]
-            .as_array()
-            .unwrap()
-            .iter()
-            .map(clause)
-            .collect();
+        let conditions: Vec<_> = query["clauses"].as_array().unwrap().iter().map(clause).collect();
         let found = graded(&sandbox, &conditions.join("; "));
         assert_ranking(&found, &query["expected"]);
         if query["name"] == "Q6" {
-            assert_eq!(
-                found[0].0, "2",
-                "the second weakest condition breaks the tie"
-            );
+            assert_eq!(found[0].0, "2", "the second weakest condition breaks the tie");
         }
     }
 }
@@ -175,9 +128,7 @@ fn the_papers_imprecise_values_have_their_grades() {
         .flat_map(|kind| examples[kind].as_array().unwrap())
         .collect();
     let record = |(number, case): (usize, &&Value)| {
-        let interval = case["data"]
-            .as_array()
-            .map(|ends| json!({"min": ends[0], "max": ends[1]}));
+        let interval = case["data"].as_array().map(|ends| json!({"min": ends[0], "max": ends[1]}));
         json!({"id": number, "case": number, "x": interval.unwrap_or(case["data"].clone())})
     };
     let sandbox = indexed(
@@ -185,16 +136,11 @@ fn the_papers_imprecise_values_have_their_grades() {
         &cases.iter().enumerate().map(record).collect::<Vec<_>>(),
     );
     for (number, case) in cases.iter().enumerate() {
-        let terms = case["query"]
-            .as_str()
-            .map_or_else(|| alternatives(&case["query"]), String::from);
+        let terms =
+            case["query"].as_str().map_or_else(|| alternatives(&case["query"]), String::from);
         let found = graded(&sandbox, &format!("case = {number}; x: {terms}"));
         let expected = [0, 1].map(|at| case["expected"][at].as_f64().unwrap());
-        assert_eq!(
-            found.first().map_or([0.0; 2], |hit| [hit.1, hit.2]),
-            expected,
-            "{case}"
-        );
+        assert_eq!(found.first().map_or([0.0; 2], |hit| [hit.1, hit.2]), expected, "{case}");
     }
 }
 
@@ -232,10 +178,7 @@ fn wordnet_grades_fields_without_an_ontology() {
         ]),
     );
     assert_eq!(matching(&sandbox, "x: dog"), "AcDe");
-    assert_eq!(
-        matching(&sandbox, "x: dog, -poodle, citrus").to_uppercase(),
-        "D"
-    );
+    assert_eq!(matching(&sandbox, "x: dog, -poodle, citrus").to_uppercase(), "D");
     assert_eq!(matching(&sandbox, "x: zorblaxes | feline"), "BcF");
     assert!(!matching(&sandbox, "x: organ").contains('G'));
 }
@@ -303,22 +246,14 @@ fn dates_filter_in_any_spelling() {
         assert_eq!(matching(&sandbox, conditions), expected, "{conditions}");
     }
     assert!(
-        sandbox
-            .exits(2, &["search", "--where", "x > 01/02/2024"])
-            .1
-            .contains("year-month-day")
+        sandbox.exits(2, &["search", "--where", "x > 01/02/2024"]).1.contains("year-month-day")
     );
 
     // Without the 31st, nothing says which of 03/04 is the month.
     sandbox.write("records.jsonl", r#"{"id": "D", "text": "no date"}"#);
     sandbox.ok(&["index", "records.jsonl"]);
     assert_eq!(matching(&sandbox, "x = 2024"), "ABCE");
-    assert!(
-        sandbox
-            .exits(2, &["search", "--where", "x = 2024-03"])
-            .1
-            .contains("document \"E\"")
-    );
+    assert!(sandbox.exits(2, &["search", "--where", "x = 2024-03"]).1.contains("document \"E\""));
 }
 
 #[test]
@@ -335,20 +270,10 @@ fn nested_fields_identifiers_and_combinations_are_terms() {
         {"id": "B", "part": "Leaves", "size": {"width": 4}}
         {"id": "C", "part": "green bit"}"#,
     );
-    sandbox.ok(&[
-        "index",
-        "c.jsonl",
-        "--ontology",
-        "a.obo",
-        "--ontology",
-        "b.csv",
-    ]);
+    sandbox.ok(&["index", "c.jsonl", "--ontology", "a.obo", "--ontology", "b.csv"]);
     assert_eq!(matching(&sandbox, "part: PO:1"), "ABC");
     assert_eq!(matching(&sandbox, "narrow leaf"), "A");
-    assert_eq!(
-        graded(&sandbox, "part: green bit")[2],
-        ("C".into(), 1.0, 0.5)
-    );
+    assert_eq!(graded(&sandbox, "part: green bit")[2], ("C".into(), 1.0, 0.5));
     sandbox.exits(2, &["search", "--where", "loop"]);
 }
 
@@ -365,14 +290,8 @@ fn hits_come_in_tiers_with_their_weakest_condition() {
     let results = sandbox.json(&args);
     let hits = results["hits"].as_array().unwrap();
     let fit = |hit: &Value| json!([hit["id"], hit["tier"], hit["weakest"]]);
-    assert_eq!(
-        fit(&hits[0]),
-        json!(["moulin", "certain", "lodging: hotel | inn^0.6"])
-    );
-    assert_eq!(
-        fit(hits.last().unwrap()),
-        json!(["thalassa", "possible", "price: moderate"])
-    );
+    assert_eq!(fit(&hits[0]), json!(["moulin", "certain", "lodging: hotel | inn^0.6"]));
+    assert_eq!(fit(hits.last().unwrap()), json!(["thalassa", "possible", "price: moderate"]));
     assert_eq!(
         hits[1]["conditions"][2],
         json!({"condition": "price: moderate", "field": "price", "values": ["45..65"], "necessity": 0.75, "possibility": 1.0})
@@ -394,19 +313,9 @@ fn conditions_are_exact_beyond_the_top_candidates() {
     };
     let table = "hotel,narrower,motel,0.6\nlodging,narrower,hotel";
     let sandbox = indexed(table, &(0..400).map(record).collect::<Vec<_>>());
-    assert_eq!(
-        sandbox.search(&["sofa", "--where", "kind: hotel"]),
-        ["d1", "d0", "d2"]
-    );
-    let page = |offset| {
-        sandbox.search(&[
-            "sofa",
-            "--where",
-            "kind: hotel | tent^0.2",
-            "--offset",
-            offset,
-        ])
-    };
+    assert_eq!(sandbox.search(&["sofa", "--where", "kind: hotel"]), ["d1", "d0", "d2"]);
+    let page =
+        |offset| sandbox.search(&["sofa", "--where", "kind: hotel | tent^0.2", "--offset", offset]);
     assert_eq!(page("0")[..2], ["d1", "d0"]);
     assert_eq!(page("0")[1..], page("1")[..9]);
     assert_eq!(
@@ -428,10 +337,7 @@ fn conditions_are_exact_beyond_the_top_candidates() {
         ),
     );
     sandbox.ok(&["index", "records.jsonl"]);
-    assert_eq!(
-        sandbox.search(&["--where", "kind: hotel"]),
-        ["e", "d0", "d2"]
-    );
+    assert_eq!(sandbox.search(&["--where", "kind: hotel"]), ["e", "d0", "d2"]);
 }
 
 #[test]
@@ -442,16 +348,10 @@ fn mistakes_are_placed_and_named() {
             "lodging: hotel |; price < 3",
             "expected a term\n  lodging: hotel |; price < 3\n                  ^",
         ),
-        (
-            "lodging: inn^6",
-            "from 0 to 1, such as ^0.6\n  lodging: inn^6\n               ^",
-        ),
+        ("lodging: inn^6", "from 0 to 1, such as ^0.6\n  lodging: inn^6\n               ^"),
         ("lodging: inn, area: Spain", "expected `;`"),
         ("lodging: \"inn", "never closed"),
-        (
-            "lodgin: inn",
-            "no document has a field \"lodgin\"; did you mean \"lodging\"?",
-        ),
+        ("lodgin: inn", "no document has a field \"lodgin\"; did you mean \"lodging\"?"),
         ("stars > 3", "the fields are area, facilities"),
         ("price: moderat", "did you mean \"moderate\"?"),
         ("price < soon", "needs a number or a date"),
@@ -464,17 +364,10 @@ fn mistakes_are_placed_and_named() {
         let (_, message) = sandbox.exits(2, &["search", "--where", conditions]);
         assert!(message.contains(expected), "{conditions}: {message}");
     }
-    assert!(
-        sandbox
-            .exits(0, &["search", "--where", "price > 2020-01-01"])
-            .1
-            .contains("no dates")
-    );
-    for (conditions, meant) in [
-        ("lodging: hotle", "hotel"),
-        ("area = Span", "Spain"),
-        ("facilities: gardn", "garden"),
-    ] {
+    assert!(sandbox.exits(0, &["search", "--where", "price > 2020-01-01"]).1.contains("no dates"));
+    for (conditions, meant) in
+        [("lodging: hotle", "hotel"), ("area = Span", "Spain"), ("facilities: gardn", "garden")]
+    {
         let (hits, message) = sandbox.exits(0, &["search", "--where", conditions]);
         assert!(
             hits.is_empty() && message.contains(&format!("did you mean {meant:?}?")),

@@ -15,30 +15,16 @@ use porul::index::{self, Error, Index, Policy, Settings, Writer};
 use porul::source::{self, Options};
 use serde_json::json;
 
-const WORDS: [&str; 10] = [
-    "river",
-    "bank",
-    "dog",
-    "poodle",
-    "owl",
-    "the",
-    "loan",
-    "sofa",
-    "வங்கி",
-    "map",
-];
+const WORDS: [&str; 10] =
+    ["river", "bank", "dog", "poodle", "owl", "the", "loan", "sofa", "வங்கி", "map"];
 
 fn sentence(rng: &mut Rng, words: usize) -> String {
-    (0..words)
-        .map(|_| WORDS[rng.usize(..WORDS.len())])
-        .collect::<Vec<_>>()
-        .join(" ")
+    (0..words).map(|_| WORDS[rng.usize(..WORDS.len())]).collect::<Vec<_>>().join(" ")
 }
 
 fn corpus(seed: u64, ids: std::ops::Range<u32>) -> String {
     let mut rng = Rng::with_seed(seed);
-    ids.map(|id| format!("{}\n", json!({"id": id, "text": sentence(&mut rng, 30)})))
-        .collect()
+    ids.map(|id| format!("{}\n", json!({"id": id, "text": sentence(&mut rng, 30)}))).collect()
 }
 
 /// The text of each document, by id.
@@ -51,11 +37,7 @@ fn contents(index: &Path) -> BTreeMap<String, String> {
 }
 
 fn files(folder: &Path) -> Vec<PathBuf> {
-    folder
-        .read_dir()
-        .unwrap()
-        .map(|entry| entry.unwrap().path())
-        .collect()
+    folder.read_dir().unwrap().map(|entry| entry.unwrap().path()).collect()
 }
 
 fn restore(from: &Path, to: &Path) {
@@ -69,21 +51,11 @@ fn restore(from: &Path, to: &Path) {
 /// Checks the index, and that the folder holds only its files and the lock.
 #[track_caller]
 fn assert_tidy(index: &Path) {
-    assert_eq!(
-        files(index).len(),
-        index::check(index).unwrap().files + 1,
-        "{:?}",
-        files(index)
-    );
+    assert_eq!(files(index).len(), index::check(index).unwrap().files + 1, "{:?}", files(index));
 }
 
 fn spawn(sandbox: &Sandbox, args: &[&str]) -> Child {
-    sandbox
-        .command(args)
-        .stdin(Stdio::piped())
-        .stderr(Stdio::null())
-        .spawn()
-        .unwrap()
+    sandbox.command(args).stdin(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap()
 }
 
 #[test]
@@ -94,10 +66,7 @@ fn a_kill_at_any_moment_leaves_the_old_or_the_new_state() {
     sandbox.write("a.jsonl", corpus(1, 0..100));
     sandbox.ok(&["index", "a.jsonl", "--index", "before"]);
     sandbox.write("a.jsonl", corpus(2, 50..200));
-    for args in [
-        &["index", "a.jsonl", "--sync"][..],
-        &["rebuild", "--wsd", "first"],
-    ] {
+    for args in [&["index", "a.jsonl", "--sync"][..], &["rebuild", "--wsd", "first"]] {
         restore(&before, &index);
         let start = Instant::now();
         sandbox.ok(args);
@@ -109,14 +78,8 @@ fn a_kill_at_any_moment_leaves_the_old_or_the_new_state() {
             child.kill().unwrap();
             child.wait().unwrap();
             index::check(&index).unwrap();
-            assert!(
-                states.contains(&contents(&index)),
-                "killed at moment {moment}"
-            );
-            Writer::open(&index, &Settings::default())
-                .unwrap()
-                .commit()
-                .unwrap();
+            assert!(states.contains(&contents(&index)), "killed at moment {moment}");
+            Writer::open(&index, &Settings::default()).unwrap().commit().unwrap();
             assert_tidy(&index);
         }
     }
@@ -157,11 +120,7 @@ fn a_killed_first_run_leaves_no_index_and_no_obstacle() {
 fn a_second_writer_is_refused_while_readers_go_on_and_ctrl_c_changes_nothing() {
     let sandbox = Sandbox::with_titles(&["owl"]);
     let mut child = stalled_writer(&sandbox);
-    for args in [
-        &["index", "titles.jsonl"][..],
-        &["delete", "A"],
-        &["rebuild"],
-    ] {
+    for args in [&["index", "titles.jsonl"][..], &["delete", "A"], &["rebuild"]] {
         assert!(sandbox.fails(args).contains("another process is writing"));
     }
     assert_eq!(sandbox.search(&["owl"]), ["A"]);
@@ -192,10 +151,7 @@ fn a_full_disk_leaves_the_last_commit() {
             .output()
             .unwrap();
         let message = String::from_utf8_lossy(&output.stderr);
-        assert!(
-            output.status.code() == Some(1) && message.contains("make room"),
-            "{message}"
-        );
+        assert!(output.status.code() == Some(1) && message.contains("make room"), "{message}");
         assert_eq!(contents(&sandbox.path("index")).len(), 1);
         assert_tidy(&sandbox.path("index"));
     }
@@ -206,14 +162,7 @@ fn varied_index(documents: u32) -> Sandbox {
     let sandbox = Sandbox::new();
     sandbox.write("a.jsonl", corpus(1, 0..documents));
     sandbox.write("synonyms.txt", "owl, hooter\n");
-    sandbox.ok(&[
-        "index",
-        "a.jsonl",
-        "--ontology",
-        "synonyms.txt",
-        "--threads",
-        "1",
-    ]);
+    sandbox.ok(&["index", "a.jsonl", "--ontology", "synonyms.txt", "--threads", "1"]);
     sandbox.ok(&["delete", "7"]);
     assert_eq!(contents(&sandbox.path("index")).len() as u32, documents - 1);
     sandbox
@@ -224,20 +173,12 @@ fn check_catches_every_flipped_byte_and_search_is_never_wrong() {
     let sandbox = varied_index(4000);
     assert_eq!(sandbox.json(&["info"])["deleted"], 1);
     let (index, mut rng) = (sandbox.path("index"), Rng::with_seed(7));
-    let search = || {
-        sandbox
-            .command(&["search", "\"river bank\" dog", "--json"])
-            .output()
-            .unwrap()
-    };
+    let search = || sandbox.command(&["search", "\"river bank\" dog", "--json"]).output().unwrap();
     let hits = |stdout: &[u8]| {
         serde_json::from_slice::<serde_json::Value>(stdout).unwrap()["hits"].clone()
     };
     let expected = hits(&search().stdout);
-    for file in files(&index)
-        .into_iter()
-        .filter(|file| !file.ends_with("porul.lock"))
-    {
+    for file in files(&index).into_iter().filter(|file| !file.ends_with("porul.lock")) {
         let intact = fs::read(&file).unwrap();
         let flipped = |place: usize| {
             let mut bytes = intact.clone();
@@ -285,10 +226,8 @@ fn rebuild_repairs_postings_but_never_blesses_damaged_documents() {
     let index = sandbox.path("index");
     let before = contents(&index);
     let damage = |extension| {
-        let file = files(&index)
-            .into_iter()
-            .find(|file| file.extension().unwrap() == extension)
-            .unwrap();
+        let file =
+            files(&index).into_iter().find(|file| file.extension().unwrap() == extension).unwrap();
         let mut bytes = fs::read(&file).unwrap();
         bytes[10] ^= 1;
         fs::write(file, bytes).unwrap();
@@ -302,11 +241,7 @@ fn rebuild_repairs_postings_but_never_blesses_damaged_documents() {
 
     fs::remove_file(index.join("meta.json")).unwrap();
     let left = files(&index).len();
-    assert!(
-        sandbox
-            .fails(&["index", "a.jsonl"])
-            .contains("meta.json is missing")
-    );
+    assert!(sandbox.fails(&["index", "a.jsonl"]).contains("meta.json is missing"));
     assert_eq!(files(&index).len(), left);
 }
 
@@ -318,17 +253,11 @@ fn rebuild_upgrades_an_older_index_and_a_newer_one_is_refused() {
         let body = commit.split_once(',').unwrap().1.replacen(from, to, 1);
         sandbox.write(
             "index/meta.json",
-            format!(
-                "{{\"checksum\":\"{:08x}\",{body}",
-                crc32fast::hash(body.as_bytes())
-            ),
+            format!("{{\"checksum\":\"{:08x}\",{body}", crc32fast::hash(body.as_bytes())),
         );
     };
     let format = format!("\"format\":{}", sandbox.json(&["info"])["format"]);
-    for (from, to) in [
-        (&*format, "\"format\":0"),
-        ("\"lexicon\":\"", "\"lexicon\":\"old"),
-    ] {
+    for (from, to) in [(&*format, "\"format\":0"), ("\"lexicon\":\"", "\"lexicon\":\"old")] {
         edit(from, to);
         assert!(sandbox.fails(&["search", "owl"]).contains("porul rebuild"));
         assert!(sandbox.ok(&["export"]).contains("owl"));
@@ -363,34 +292,23 @@ fn any_history_agrees_with_a_plain_model() {
         let (sandbox, mut rng, mut model) = (Sandbox::new(), Rng::with_seed(seed), Model::new());
         let path = sandbox.path("index");
         for _ in 0..20 {
-            let policy = Policy {
-                sync: rng.bool(),
-                replace: rng.u8(..3) == 0,
-            };
-            let mut writer = Writer::open(&path, &Settings::default())
-                .unwrap()
-                .with_policy(policy);
+            let policy = Policy { sync: rng.bool(), replace: rng.u8(..3) == 0 };
+            let mut writer = Writer::open(&path, &Settings::default()).unwrap().with_policy(policy);
             let mut next = model.clone();
             for _ in 0..rng.usize(1..4) {
                 let record = |_| (rng.u8(..20).to_string(), sentence(&mut rng, 1));
                 let records: Vec<_> = (0..8).map(record).collect();
                 let source = rng.usize(..4);
                 if source == 3 {
-                    writer
-                        .delete(records[..3].iter().map(|record| &*record.0))
-                        .unwrap();
-                    records[..3]
-                        .iter()
-                        .for_each(|record| _ = next.remove(&record.0));
+                    writer.delete(records[..3].iter().map(|record| &*record.0)).unwrap();
+                    records[..3].iter().for_each(|record| _ = next.remove(&record.0));
                     continue;
                 }
                 let lines = records
                     .iter()
                     .map(|(id, text)| format!("{}\n", json!({"id": id, "text": text})));
                 let file = sandbox.write(&format!("{source}.jsonl"), lines.collect::<String>());
-                writer
-                    .read(source::read(&[file], &Options::default()).unwrap(), |_| {})
-                    .unwrap();
+                writer.read(source::read(&[file], &Options::default()).unwrap(), |_| {}).unwrap();
                 apply_to_model(&mut next, source, &records, policy);
             }
             if model.is_empty() || rng.u8(..5) > 0 {
@@ -401,26 +319,17 @@ fn any_history_agrees_with_a_plain_model() {
             }
             assert_eq!(
                 contents(&path),
-                model
-                    .iter()
-                    .map(|(id, held)| (id.clone(), held.1.clone()))
-                    .collect()
+                model.iter().map(|(id, held)| (id.clone(), held.1.clone())).collect()
             );
             let info = Index::open(&path).unwrap().info();
             assert!(info.documents == model.len() && info.segments < 16);
             assert_tidy(&path);
         }
-        let owls: BTreeSet<_> = sandbox
-            .search(&["owl", "--mode", "keyword", "--limit", "20"])
-            .into_iter()
-            .collect();
+        let owls: BTreeSet<_> =
+            sandbox.search(&["owl", "--mode", "keyword", "--limit", "20"]).into_iter().collect();
         assert_eq!(
             owls,
-            model
-                .into_iter()
-                .filter(|(_, held)| held.1 == "owl")
-                .map(|(id, _)| id)
-                .collect()
+            model.into_iter().filter(|(_, held)| held.1 == "owl").map(|(id, _)| id).collect()
         );
     }
 }

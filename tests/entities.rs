@@ -30,21 +30,11 @@ fn turtle(base: &Value) -> String {
         items(&base[key])
             .map(move |edge| format!("{} rdfs:{predicate} {} .\n", name(&edge[0]), name(&edge[1])))
     };
-    let types = base["types"]
-        .as_object()
-        .unwrap()
-        .iter()
-        .flat_map(|(id, classes)| {
-            items(classes).map(move |class| format!(":{id} a {} .\n", name(class)))
-        });
-    let facts = items(&base["facts"]).map(|fact| {
-        format!(
-            "{} {} {} .\n",
-            name(&fact[0]),
-            name(&fact[1]),
-            name(&fact[2])
-        )
+    let types = base["types"].as_object().unwrap().iter().flat_map(|(id, classes)| {
+        items(classes).map(move |class| format!(":{id} a {} .\n", name(class)))
     });
+    let facts = items(&base["facts"])
+        .map(|fact| format!("{} {} {} .\n", name(&fact[0]), name(&fact[1]), name(&fact[2])));
     PREFIXES.to_owned()
         + &links("class_edges", "subClassOf")
             .chain(links("property_edges", "subPropertyOf"))
@@ -55,9 +45,7 @@ fn turtle(base: &Value) -> String {
 
 fn similar(sandbox: &Sandbox, args: &[&str]) -> Vec<String> {
     let found = sandbox.json(&[&["ontology", "similar"], args].concat());
-    items(&found["similar"])
-        .map(|one| one["name"].as_str().unwrap().to_owned())
-        .collect()
+    items(&found["similar"]).map(|one| one["name"].as_str().unwrap().to_owned()).collect()
 }
 
 #[test]
@@ -77,9 +65,8 @@ fn the_papers_individuals_have_their_three_parts() {
                 "--weighting",
                 weighting,
             ]);
-            let other = items(&found["similar"])
-                .find(|one| one["name"] == case["pair"][1])
-                .unwrap();
+            let other =
+                items(&found["similar"]).find(|one| one["name"] == case["pair"][1]).unwrap();
             for (part, expected) in ["inheritance", "properties", "values"]
                 .into_iter()
                 .zip(items(&case[weighting]["components"]))
@@ -98,24 +85,14 @@ fn the_default_weighting_gives_the_order_that_the_paper_intends() {
     let sandbox = Sandbox::new();
     sandbox.write("cds.ttl", turtle(&examples()["cds"]));
     sandbox.write("professors.ttl", turtle(&examples()["professors"]));
-    assert_eq!(
-        similar(&sandbox, &["A", "--ontology", "cds.ttl"]),
-        ["C", "D", "B"]
-    );
-    assert_eq!(
-        similar(&sandbox, &["a", "--ontology", "professors.ttl"])[..2],
-        ["B", "C"]
-    );
+    assert_eq!(similar(&sandbox, &["A", "--ontology", "cds.ttl"]), ["C", "D", "B"]);
+    assert_eq!(similar(&sandbox, &["a", "--ontology", "professors.ttl"])[..2], ["B", "C"]);
     assert!(
         sandbox
             .fails(&["ontology", "similar", "c3", "--ontology", "cds.ttl"])
             .contains("did you mean")
     );
-    assert!(
-        sandbox
-            .fails(&["ontology", "similar", "dog"])
-            .contains("two words")
-    );
+    assert!(sandbox.fails(&["ontology", "similar", "dog"]).contains("two words"));
 }
 
 #[test]
@@ -135,11 +112,7 @@ fn the_papers_request_has_its_degrees() {
     let check = |name: &str, aspects: &[&str], key: &str| {
         let results = sandbox.json(
             &[
-                &[
-                    "search",
-                    "--about",
-                    &format!("Cell Phone; manufacturer = Nokia; name = {name}"),
-                ],
+                &["search", "--about", &format!("Cell Phone; manufacturer = Nokia; name = {name}")],
                 aspects,
             ]
             .concat(),
@@ -152,18 +125,12 @@ fn the_papers_request_has_its_degrees() {
         results
     };
     assert_eq!(
-        check(
-            "1110",
-            &["--aspect", "retailers", "--aspect", "user comment"],
-            "S"
-        )["about"]["individuals"],
+        check("1110", &["--aspect", "retailers", "--aspect", "user comment"], "S")["about"]["individuals"],
         example["request"]["matching_instances"]
     );
     check("1110", &[], "DC");
     assert!(
-        check("9999", &[], "DC_fallback")["notes"]
-            .to_string()
-            .contains("no individual satisfies")
+        check("9999", &[], "DC_fallback")["notes"].to_string().contains("no individual satisfies")
     );
 }
 
@@ -204,28 +171,12 @@ fn constraints_follow_hierarchies_restrictions_and_kinds_of_property() {
         2
     );
     assert_eq!(sandbox.search(&["tasting", "--about", "Wine"]), ["a"]);
-    assert_eq!(
-        sandbox.search(&["--about", "Wine", "--where", "year = 2"]),
-        ["b"]
-    );
+    assert_eq!(sandbox.search(&["--about", "Wine", "--where", "year = 2"]), ["b"]);
     assert!(
-        sandbox
-            .exits(0, &["search", "--about", "Merlott"])
-            .1
-            .contains("did you mean \"Merlot\"")
+        sandbox.exits(0, &["search", "--about", "Merlott"]).1.contains("did you mean \"Merlot\"")
     );
-    assert!(
-        sandbox
-            .exits(2, &["search", "--about", "price < cheap"])
-            .1
-            .contains("not a number")
-    );
-    assert!(
-        sandbox
-            .exits(2, &["search", "--about", "price ="])
-            .1
-            .contains("expected a value")
-    );
+    assert!(sandbox.exits(2, &["search", "--about", "price < cheap"]).1.contains("not a number"));
+    assert!(sandbox.exits(2, &["search", "--about", "price ="]).1.contains("expected a value"));
 }
 
 #[test]
@@ -267,17 +218,10 @@ fn media_are_found_by_their_metadata() {
     sandbox.write("media/a.xmp", sidecar("violin"));
     sandbox.write("media/b.xmp", sidecar("tractor"));
     sandbox.write("media/clips.ttl", format!("{PREFIXES}:clip :depicts :SnowLeopard, :place; :seconds 42; :part _:a. _:a :part _:a. :place rdfs:label 'Ladakh'."));
-    sandbox.ok(&[
-        "index",
-        "media",
-        repository("corpora/exploring/photos.ttl").to_str().unwrap(),
-    ]);
+    sandbox.ok(&["index", "media", repository("corpora/exploring/photos.ttl").to_str().unwrap()]);
     assert_eq!(sandbox.json(&["info"])["documents"], 6);
     assert_eq!(sandbox.search(&["wading bird"])[0], "photos/0412.jpg");
-    assert_eq!(
-        sandbox.search(&["leopard Ladakh", "--where", "seconds < 60"]),
-        ["urn:x:clip"]
-    );
+    assert_eq!(sandbox.search(&["leopard Ladakh", "--where", "seconds < 60"]), ["urn:x:clip"]);
     let hit = &sandbox.json(&["search", "violin"])["hits"][0];
     assert!(hit["id"].as_str().unwrap().ends_with("a.xmp"));
     assert_eq!(
@@ -286,12 +230,7 @@ fn media_are_found_by_their_metadata() {
     );
 
     sandbox.write("broken.ttl", format!("{PREFIXES}\n:a :b"));
-    assert!(
-        sandbox
-            .exits(1, &["index", "broken.ttl", "--strict"])
-            .1
-            .contains("broken.ttl:3")
-    );
+    assert!(sandbox.exits(1, &["index", "broken.ttl", "--strict"]).1.contains("broken.ttl:3"));
 }
 
 #[test]
@@ -310,23 +249,14 @@ fn wines_and_countries_have_likely_neighbours() {
         )
     };
     assert!(
-        nearest("wine.rdf", "MountadamChardonnay")
-            .iter()
-            .all(|wine| wine.contains("Chardonnay"))
+        nearest("wine.rdf", "MountadamChardonnay").iter().all(|wine| wine.contains("Chardonnay"))
     );
     assert_eq!(
         nearest("wine.rdf", "GaryFarrellMerlot"),
         nearest("wine-converted.ttl", "GaryFarrellMerlot")
     );
-    for (country, neighbour) in [
-        ("Sweden", "Finland"),
-        ("Kenya", "Uganda"),
-        ("Peru", "Colombia"),
-    ] {
-        assert!(
-            nearest("fao-geopolitical.rdf", country).contains(&neighbour.into()),
-            "{country}"
-        );
+    for (country, neighbour) in [("Sweden", "Finland"), ("Kenya", "Uganda"), ("Peru", "Colombia")] {
+        assert!(nearest("fao-geopolitical.rdf", country).contains(&neighbour.into()), "{country}");
     }
 }
 
@@ -338,11 +268,7 @@ fn spearman(pairs: &[[f64; 2]]) -> f64 {
                 .map(|b| f64::from(b[side] < a) + f64::from(b[side] == a) / 2.0)
                 .sum::<f64>()
         };
-        Vec::from_iter(
-            pairs
-                .iter()
-                .map(|a| below(a[side]) - pairs.len() as f64 / 2.0),
-        )
+        Vec::from_iter(pairs.iter().map(|a| below(a[side]) - pairs.len() as f64 / 2.0))
     };
     let (x, y, dot) = (ranks(0), ranks(1), |a: &[f64], b: &[f64]| {
         a.iter().zip(b).map(|(a, b)| a * b).sum::<f64>()
@@ -377,26 +303,16 @@ fn word_similarity_correlates_with_peoples() {
             .filter(|row| row.len() == 3 && is_noun(row[0]) && is_noun(row[1]));
         let rated: Vec<_> = rows
             .map(|row| {
-                (
-                    row[2].parse::<f64>().unwrap(),
-                    comparer.compare([row[0], row[1]]).unwrap(),
-                )
+                (row[2].parse::<f64>().unwrap(), comparer.compare([row[0], row[1]]).unwrap())
             })
             .collect();
         let wu_palmer = spearman(&Vec::from_iter(
-            rated
-                .iter()
-                .map(|(gold, found)| [*gold, found.wu_palmer.similarity]),
+            rated.iter().map(|(gold, found)| [*gold, found.wu_palmer.similarity]),
         ));
         let lin = spearman(&Vec::from_iter(
-            rated
-                .iter()
-                .map(|(gold, found)| [*gold, found.lin.similarity]),
+            rated.iter().map(|(gold, found)| [*gold, found.lin.similarity]),
         ));
-        eprintln!(
-            "{name}: Wu-Palmer {wu_palmer:.4}, Lin {lin:.4}, over {} pairs",
-            rated.len()
-        );
+        eprintln!("{name}: Wu-Palmer {wu_palmer:.4}, Lin {lin:.4}, over {} pairs", rated.len());
         assert!(wu_palmer > expected - 0.001, "{name}");
     }
 }

@@ -59,10 +59,7 @@ impl Reading {
         for (failure, expected) in self.failures.iter().zip(expected) {
             assert!(failure.contains(expected), "{failure}");
         }
-        self.documents
-            .into_iter()
-            .map(|document| document.id)
-            .collect()
+        self.documents.into_iter().map(|document| document.id).collect()
     }
 }
 
@@ -76,9 +73,7 @@ fn the_same_records_read_alike_in_every_format() {
                  {\"id\":12345678901234567890,\"title\":1984,\"author\":\"Orwell\",\"year\":1949}\n";
     let tsv = "id\ttitle\tauthor\tyear\n007\tOwls, at dusk\tகபிலர்\t1999\n\
                12345678901234567890\t1984\tOrwell\t1949\n";
-    let csv = tsv
-        .replace("Owls, at dusk", "\"Owls, at dusk\"")
-        .replace('\t', ",");
+    let csv = tsv.replace("Owls, at dusk", "\"Owls, at dusk\"").replace('\t', ",");
     let array = format!("[{}]", lines.trim().replace('\n', ",\n"));
     let sheet = samples::zip(&samples::xlsx_parts(&[
         &["Our catalogue"],
@@ -101,30 +96,17 @@ fn the_same_records_read_alike_in_every_format() {
         ("a.tsv", tsv.to_owned()),
         ("a.csv", tsv.replace('\t', ";")),
         ("a.csv", format!("sep=|\n{}", tsv.replace('\t', " | "))),
-        (
-            "a.csv",
-            format!("Our catalogue,,,\nTitle:,Books\n\n,,,\n{csv},,,\n"),
-        ),
+        ("a.csv", format!("Our catalogue,,,\nTitle:,Books\n\n,,,\n{csv},,,\n")),
         ("A.CSV", csv.replace("id,title", "DocNo,TITLE")),
     ] {
         for (name, bytes) in [
-            (
-                name.to_owned(),
-                format!("\u{feff}{}", text.replace('\n', "\r\n")).into_bytes(),
-            ),
+            (name.to_owned(), format!("\u{feff}{}", text.replace('\n', "\r\n")).into_bytes()),
             (name.to_owned(), text.replace('\n', "\r").into_bytes()),
             (name.to_owned(), samples::utf16(&text)),
             (format!("{name}.gz"), samples::gzip(text.as_bytes())),
-            (
-                format!("{name}.zst"),
-                zstd::encode_all(text.as_bytes(), 1).unwrap(),
-            ),
+            (format!("{name}.zst"), zstd::encode_all(text.as_bytes(), 1).unwrap()),
         ] {
-            assert_eq!(
-                records(read(&name, bytes).clean()),
-                expected,
-                "{name}: {text}"
-            );
+            assert_eq!(records(read(&name, bytes).clean()), expected, "{name}: {text}");
         }
     }
 }
@@ -137,47 +119,25 @@ fn cells_are_typed_only_where_nothing_is_lost() {
         "f": true, "g": "12E3", "i": ["p", "q"]});
     assert_eq!(Value::from(fields), expected);
 
-    let sheet = samples::xlsx_parts(&[
-        &["title", "day", "sum"],
-        &["x", "@45292", "=0.30000000000000004"],
-    ]);
-    let fields = read("a.xlsx", samples::zip(&sheet))
-        .clean()
-        .remove(0)
-        .fields;
-    assert_eq!(
-        Value::from(fields),
-        json!({"day": "2024-01-01", "sum": 0.3})
-    );
+    let sheet =
+        samples::xlsx_parts(&[&["title", "day", "sum"], &["x", "@45292", "=0.30000000000000004"]]);
+    let fields = read("a.xlsx", samples::zip(&sheet)).clean().remove(0).fields;
+    assert_eq!(Value::from(fields), json!({"day": "2024-01-01", "sum": 0.3}));
 }
 
 #[test]
 fn a_bad_row_costs_only_itself() {
     let table = b"id,title\n1,\"open\n2,\"two\nlines\"\n3,too,many\n4,caf\xe9\n5,12\" single\n";
-    let failures = [
-        "a.csv:2: a quote is not closed",
-        "a.csv:5: the row has 3",
-        "a.csv:6: not valid Unicode",
-    ];
+    let failures =
+        ["a.csv:2: a quote is not closed", "a.csv:5: the row has 3", "a.csv:6: not valid Unicode"];
     assert_eq!(read("a.csv", table).despite(&failures), ["2", "5"]);
-    assert_eq!(
-        read("a.tsv", "id\ttext\n1\t\"open\n2\t\"Hi\" there\n").despite(&[]),
-        ["1", "2"]
-    );
+    assert_eq!(read("a.tsv", "id\ttext\n1\t\"open\n2\t\"Hi\" there\n").despite(&[]), ["1", "2"]);
 
     let lines = "{\"id\":1}\n{\"id\":2\n[3]\n{\"id\":4,\"id\":5}\n{\"id\":[6]}\n{\"id\":7}";
-    let failures = [
-        ":2: not a valid JSON",
-        ":3: not a valid JSON",
-        "is repeated",
-        ":5: the id is",
-    ];
+    let failures = [":2: not a valid JSON", ":3: not a valid JSON", "is repeated", ":5: the id is"];
     assert_eq!(read("a.jsonl", lines).despite(&failures), ["1", "7"]);
     let array = "[{\"id\":1},\n{\"id\":},\n{\"id\":\"]}\\\"\"},\n";
-    assert_eq!(
-        read("a.json", array).despite(&[":2: not a valid", "cut short"]),
-        ["1", "]}\""]
-    );
+    assert_eq!(read("a.json", array).despite(&[":2: not a valid", "cut short"]), ["1", "]}\""]);
     read("a.json", "").despite(&["the file is empty"]);
     let deep = format!("{{\"a\":{}}}", "[".repeat(100_000));
     read("a.jsonl", deep).despite(&["recursion limit"]);
@@ -187,43 +147,25 @@ fn a_bad_row_costs_only_itself() {
 fn headers_are_found_guessed_aloud_or_refused() {
     read("a.csv", "id,Title,title\n1,a,b\n")
         .despite(&["a.csv:1: the header repeats the column name"]);
-    assert_eq!(
-        read("a.csv", "title\nDune, Part Two\n").parts(),
-        ["Dune, Part Two", ""]
-    );
+    assert_eq!(read("a.csv", "title\nDune, Part Two\n").parts(), ["Dune, Part Two", ""]);
     let passages = read("a.tsv", "d1\tred apple\nd2\ttitle\nd3\tblue, sky\n");
     assert!(passages.notes[0].contains("no header"));
     assert_eq!(passages.despite(&[]), ["d1", "d2", "d3"]);
     let unknown = read("a.csv", "Author,Work\nEco,Name\nOrwell,Essays\n");
     assert!(unknown.notes[0].contains("a.csv:1: taken as the header"));
     assert_eq!(unknown.clean().len(), 2);
-    let columns = Options {
-        columns: vec!["id".into(), "title".into()],
-        ..Options::default()
-    };
-    assert_eq!(
-        read_with("a.csv", "owl,Owls\n", &columns).despite(&[]),
-        ["owl"]
-    );
+    let columns = Options { columns: vec!["id".into(), "title".into()], ..Options::default() };
+    assert_eq!(read_with("a.csv", "owl,Owls\n", &columns).despite(&[]), ["owl"]);
 }
 
 #[test]
 fn other_encodings_are_refused_with_the_cure() {
-    let latin = Options {
-        encoding: Encoding::for_label(b"latin1"),
-        ..Options::default()
-    };
+    let latin = Options { encoding: Encoding::for_label(b"latin1"), ..Options::default() };
     read("a.txt", b"tea\ncaf\xe9").despite(&["a.txt:2: not valid Unicode"]);
     read("a.csv", &samples::utf16("title\nowl")[2..]).despite(&["--encoding"]);
     assert_eq!(read_with("a.txt", b"caf\xe9", &latin).parts(), ["", "café"]);
-    assert_eq!(
-        read_with("a.txt", "\u{feff}café", &latin).parts(),
-        ["", "café"]
-    );
-    assert_eq!(
-        read("a.html", b"<meta charset=latin1>caf\xe9").parts(),
-        ["", "café"]
-    );
+    assert_eq!(read_with("a.txt", "\u{feff}café", &latin).parts(), ["", "café"]);
+    assert_eq!(read("a.html", b"<meta charset=latin1>caf\xe9").parts(), ["", "café"]);
     let packed = samples::gzip(b"{\"id\":1}\n");
     read("a.jsonl.gz", &packed[..packed.len() - 4]).despite(&["cannot be read"]);
 }
@@ -247,83 +189,40 @@ fn every_text_field_is_searched_unless_options_name_one() {
 
 #[test]
 fn titles_are_found_where_each_format_keeps_them() {
-    assert_eq!(
-        read("a.txt", "Owls\r\n\r\nThey hunt.").parts(),
-        ["Owls", "They hunt."]
-    );
-    assert_eq!(
-        read("a.txt", "They\nhunt.\n").parts(),
-        ["", "They\nhunt.\n"]
-    );
-    assert_eq!(
-        read("a.txt", "Owls\r\rThey hunt.").parts(),
-        ["Owls", "They hunt."]
-    );
+    assert_eq!(read("a.txt", "Owls\r\n\r\nThey hunt.").parts(), ["Owls", "They hunt."]);
+    assert_eq!(read("a.txt", "They\nhunt.\n").parts(), ["", "They\nhunt.\n"]);
+    assert_eq!(read("a.txt", "Owls\r\rThey hunt.").parts(), ["Owls", "They hunt."]);
     let markdown = "# *Owls*\nThey [hunt](http://x)\nby `night`.\n<p>A &amp; B</p>\n\n|a|b|\n|-|-|";
-    assert_eq!(
-        read("a.md", markdown).parts(),
-        ["Owls", "They hunt by night.\nA & B\na\nb"]
-    );
-    let matter = read(
-        "a.md",
-        "---\ntitle: 'Owls: a guide'\nyear: 1999\ntags:\n  - bird\n---\n# One",
-    )
-    .clean();
-    assert_eq!(
-        [&matter[0].title, &matter[0].text],
-        ["Owls: a guide", "One"]
-    );
-    assert_eq!(
-        Value::from(matter[0].fields.clone()),
-        json!({"year": 1999, "tags": ["bird"]})
-    );
+    assert_eq!(read("a.md", markdown).parts(), ["Owls", "They hunt by night.\nA & B\na\nb"]);
+    let matter =
+        read("a.md", "---\ntitle: 'Owls: a guide'\nyear: 1999\ntags:\n  - bird\n---\n# One")
+            .clean();
+    assert_eq!([&matter[0].title, &matter[0].text], ["Owls: a guide", "One"]);
+    assert_eq!(Value::from(matter[0].fields.clone()), json!({"year": 1999, "tags": ["bird"]}));
     let page = "<title>Owls &amp; bats</title><style>p{}</style><script>a<b</script><!-- x -->\
                 <td>one<td>t<b>w</b>o<img alt=three><template>no</template>";
-    assert_eq!(
-        read("a.html", page).parts(),
-        ["Owls & bats", "one\ntwo\nthree"]
-    );
-    assert_eq!(
-        read("a.htm", "<h1>Owls</h1>hunt").parts(),
-        ["Owls", "Owls\nhunt"]
-    );
+    assert_eq!(read("a.html", page).parts(), ["Owls & bats", "one\ntwo\nthree"]);
+    assert_eq!(read("a.htm", "<h1>Owls</h1>hunt").parts(), ["Owls", "Owls\nhunt"]);
 
     let body = "<w:p><w:pPr><w:pStyle w:val='Title'/></w:pPr><w:r><w:t>Owls</w:t></w:r></w:p><w:p>\
                 <w:t>hu</w:t><w:delText>x</w:delText><w:t>nt</w:t><w:tab/><w:t>&amp; fly</w:t></w:p>";
     let docx = |title| read("a.docx", samples::zip(&samples::docx_parts(title, body))).parts();
     assert_eq!(docx(""), ["Owls", "hunt & fly"]);
     assert_eq!(docx("Birds"), ["Birds", "Owls\nhunt & fly"]);
-    let pages = [
-        samples::page(&["They hunt at mid-", "night"]),
-        samples::page(&["and fly"]),
-    ];
+    let pages = [samples::page(&["They hunt at mid-", "night"]), samples::page(&["and fly"])];
     assert_eq!(
         read("a.pdf", samples::pdf("Owls", &pages)).parts(),
         ["Owls", "They hunt at midnight\nand fly"]
     );
-    let lines = Options {
-        format: Some(Format::Lines),
-        ..Options::default()
-    };
+    let lines = Options { format: Some(Format::Lines), ..Options::default() };
     assert_eq!(read_with("a.txt", "Owls\n\n", &lines).parts(), ["Owls", ""]);
 }
 
 #[test]
 fn broken_binary_files_are_named() {
-    let pdf = samples::pdf(
-        "",
-        &[
-            samples::page(&["kept"]),
-            "BT /Missing 9 Tf (x) Tj ET".into(),
-        ],
-    );
+    let pdf = samples::pdf("", &[samples::page(&["kept"]), "BT /Missing 9 Tf (x) Tj ET".into()]);
     read("a.pdf", &pdf[..200]).despite(&["not a readable PDF"]);
-    assert_eq!(
-        read("a.pdf", pdf)
-            .despite(&["1 of its pages failed: [2]"])
-            .len(),
-        1
-    );
+    assert_eq!(read("a.pdf", pdf).despite(&["1 of its pages failed: [2]"]).len(), 1);
     read("a.docx", "text").despite(&["not a readable docx"]);
     read("a.xlsx", samples::zip(&[("other.xml", "")])).despite(&["not a readable xlsx"]);
 }
@@ -340,10 +239,9 @@ fn input_past_a_limit_is_refused() {
     // The directory of a zip file states each unpacked size 24 bytes into its entry.
     let mut docx = samples::zip(&samples::docx_parts("", ""));
     let entry = memchr::memmem::find(&docx, b"PK\x01\x02").unwrap();
-    for (size, expected) in [
-        (2_000_000_000_u32, "the unpacked file is larger"),
-        (5, "not a readable docx"),
-    ] {
+    for (size, expected) in
+        [(2_000_000_000_u32, "the unpacked file is larger"), (5, "not a readable docx")]
+    {
         docx[entry + 24..entry + 28].copy_from_slice(&size.to_le_bytes());
         read("a.docx", &docx).despite(&[expected]);
     }
@@ -354,16 +252,9 @@ fn test_set_documents_are_recognised_by_content() {
     let trec = "<DOC>\n<DOCNO> FT-1 </DOCNO><DOCID>9</DOCID>\n<HEADLINE><P>Owls</P></HEADLINE>\n\
                 <TEXT>R&D &amp; a < b</TEXT></DOC>\n<DOC>\n<DOCNO>2</DOCNO>\n";
     let reading = read("ft911", trec);
-    assert_eq!(
-        [&reading.documents[0].title, &reading.documents[0].text],
-        ["Owls", "R&D & a < b"]
-    );
+    assert_eq!([&reading.documents[0].title, &reading.documents[0].text], ["Owls", "R&D & a < b"]);
     assert_eq!(reading.despite(&["ft911:5: <DOC> is not closed"]), ["FT-1"]);
-    let smart = read(
-        "cran.all",
-        ".I 1\n.T\nOwls at\ndusk\n.A\nKay\n.W \nThey hunt\n",
-    )
-    .clean();
+    let smart = read("cran.all", ".I 1\n.T\nOwls at\ndusk\n.A\nKay\n.W \nThey hunt\n").clean();
     assert_eq!(
         records(smart),
         json!([{"id": "1", "title": "Owls at dusk", "text": "They hunt", "author": ["Kay"]}])
@@ -382,42 +273,23 @@ fn folders_are_walked_in_order_past_what_is_no_document() {
         "index/x.json",
         "set/qrels/test.tsv",
     ];
-    for name in names
-        .into_iter()
-        .chain(["set/queries.jsonl", "set/corpus.jsonl"])
-    {
+    for name in names.into_iter().chain(["set/queries.jsonl", "set/corpus.jsonl"]) {
         sandbox.write(name, r#"{"id": "d"}"#);
     }
     #[cfg(unix)]
     std::os::unix::fs::symlink("..", sandbox.path("a/loop")).unwrap();
-    let options = Options {
-        exclude: vec![sandbox.path("index")],
-        ..Options::default()
-    };
+    let options = Options { exclude: vec![sandbox.path("index")], ..Options::default() };
     let reading = read_path(sandbox.path("."), &options);
-    let id = |name| {
-        sandbox
-            .path(name)
-            .canonicalize()
-            .unwrap()
-            .display()
-            .to_string()
-    };
+    let id = |name| sandbox.path(name).canonicalize().unwrap().display().to_string();
     assert_eq!(reading.skipped, 1);
-    assert_eq!(
-        reading.despite(&[]),
-        [id("a/z.md"), id("b.txt"), "d".into()]
-    );
+    assert_eq!(reading.despite(&[]), [id("a/z.md"), id("b.txt"), "d".into()]);
 }
 
 fn queries(name: &str, content: &str, options: &Options) -> Result<Vec<String>, String> {
     let sandbox = Sandbox::new();
     let topics =
         source::read_queries(sandbox.write(name, content), options).map_err(|e| e.to_string())?;
-    Ok(topics
-        .into_iter()
-        .map(|topic| format!("{}={}", topic.id, topic.text))
-        .collect())
+    Ok(topics.into_iter().map(|topic| format!("{}={}", topic.id, topic.text)).collect())
 }
 
 #[test]
@@ -425,10 +297,7 @@ fn queries_read_alike_in_every_format() {
     let trec = "<top>\n<num> Number: 001\n<title> Topic: red, ripe\n<desc> Description:\nLong.\n</top>\n\
                 <top><num>2</num><title>title</title><desc>More.</desc></top>";
     for (name, text) in [
-        (
-            "q.jsonl",
-            "{\"_id\":1,\"text\":\"red, ripe\"}\n{\"qid\":\"2\",\"query\":\"title\"}",
-        ),
+        ("q.jsonl", "{\"_id\":1,\"text\":\"red, ripe\"}\n{\"qid\":\"2\",\"query\":\"title\"}"),
         ("q.tsv", "1\tred, ripe\n\n2\ttitle\n"),
         ("q.txt", "Query\tQuery-ID\nred, ripe\t1\ntitle\t2\n"),
         ("q.csv", "id;query\n1;red, ripe\n2;title"),
@@ -448,29 +317,17 @@ fn queries_read_alike_in_every_format() {
         topic_fields: vec![TopicField::Title, TopicField::Description],
         ..Options::default()
     };
-    assert_eq!(
-        queries("t", trec, &both).unwrap(),
-        ["1=red, ripe Long.", "2=title More."]
-    );
-    let numbered = Options {
-        number_queries: true,
-        ..Options::default()
-    };
+    assert_eq!(queries("t", trec, &both).unwrap(), ["1=red, ripe Long.", "2=title More."]);
+    let numbered = Options { number_queries: true, ..Options::default() };
     assert_eq!(queries("q.tsv", "4\towl\n", &numbered).unwrap(), ["1=owl"]);
     let repeated = queries("q.tsv", "1\ta\n1\tb\n", &Options::default()).unwrap_err();
-    assert!(
-        repeated.contains("q.tsv:2: the query id \"1\" is already on line 1"),
-        "{repeated}"
-    );
+    assert!(repeated.contains("q.tsv:2: the query id \"1\" is already on line 1"), "{repeated}");
 }
 
 #[test]
 #[ignore = "needs PORUL_TEST_DATA"]
 fn original_test_sets_equal_their_beir_copies() {
-    let options = Options {
-        number_queries: true,
-        ..Options::default()
-    };
+    let options = Options { number_queries: true, ..Options::default() };
     for (name, documents, topics) in [
         ("cisi", "CISI.ALL", "CISI.QRY"),
         ("cranfield", "cran.all.1400", "cran.qry"),

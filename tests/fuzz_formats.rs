@@ -59,18 +59,9 @@ const TEXTS: [(&str, &str); 10] = [
         "jsonl",
         "{\"id\":1,\"title\":\"a\\\"\",\"x\":[1.5,{\"y\":null}]}\n{\"_fields\":{\"id\":2},\"body\":[\"b\"]}\n",
     ),
-    (
-        "json",
-        "[{\"id\":{\"$oid\":\"1\"},\"text\":\"]\"},\n\"title\",{\"a\":{\"b\":[]}}]",
-    ),
-    (
-        "json",
-        "{\"items\":[{\"id\":1},{\"name\":\"b\"}],\"next\":{}}",
-    ),
-    (
-        "csv",
-        "Report\n\nid,title,n\n1,\"a, \"\"b\"\"\nc\",1.5\n2,d,[\"e\"]\n",
-    ),
+    ("json", "[{\"id\":{\"$oid\":\"1\"},\"text\":\"]\"},\n\"title\",{\"a\":{\"b\":[]}}]"),
+    ("json", "{\"items\":[{\"id\":1},{\"name\":\"b\"}],\"next\":{}}"),
+    ("csv", "Report\n\nid,title,n\n1,\"a, \"\"b\"\"\nc\",1.5\n2,d,[\"e\"]\n"),
     ("tsv", "1\tred \"apple\n2\tblue sky\n"),
     ("txt", "Title\n=====\n\n1 text\n"),
     (
@@ -148,28 +139,20 @@ fn mutated_office_formats() {
     let sheet = samples::xlsx_parts(&[&["id", "title"], &["%7", "@45292.5", "=1.5"]]);
     for (extension, parts) in [("docx", samples::docx_parts("t", body)), ("xlsx", sheet)] {
         fuzz(extension, |rng| {
-            let mut parts: Vec<_> = parts
-                .iter()
-                .map(|(name, xml)| (*name, xml.clone().into_bytes()))
-                .collect();
+            let mut parts: Vec<_> =
+                parts.iter().map(|(name, xml)| (*name, xml.clone().into_bytes())).collect();
             // Half of the mutations go to the main part, and a few to the container.
             let part = rng.usize(..parts.len()) * usize::from(rng.bool());
             parts[part].1 = mutate(rng, &parts[part].1);
             let file = samples::zip(&parts);
-            if rng.u8(..10) == 0 {
-                mutate(rng, &file)
-            } else {
-                file
-            }
+            if rng.u8(..10) == 0 { mutate(rng, &file) } else { file }
         });
     }
 }
 
 fn random_text(rng: &mut Rng) -> String {
     let marks = ["\"", ",", ";", "\t", "\n", " ", "\\", "{", "]", "owl", "கொ"];
-    let middle: String = (0..rng.usize(..8))
-        .map(|_| marks[rng.usize(..marks.len())])
-        .collect();
+    let middle: String = (0..rng.usize(..8)).map(|_| marks[rng.usize(..marks.len())]).collect();
     format!("{}{middle}z", ["\"", "a"][rng.usize(..2)])
 }
 
@@ -181,9 +164,8 @@ fn written_records_are_read_back() {
         let mut rng = Rng::with_seed(round);
         let row = |_| [(); 3].map(|()| random_text(&mut rng));
         let rows: Vec<_> = (0..5).map(row).collect();
-        let mut table = csv::WriterBuilder::new()
-            .delimiter(b",;\t"[rng.usize(..3)])
-            .from_writer(Vec::new());
+        let mut table =
+            csv::WriterBuilder::new().delimiter(b",;\t"[rng.usize(..3)]).from_writer(Vec::new());
         table.write_record(["id", "title", "text"]).unwrap();
         rows.iter().for_each(|row| table.write_record(row).unwrap());
         let objects: Value = rows
@@ -195,16 +177,11 @@ fn written_records_are_read_back() {
             sandbox.write("a.json", format!("{objects:#}")),
         ] {
             let record = |event| -> Map<_, _> {
-                let Event::Record(record) = event else {
-                    panic!("{event:?}")
-                };
+                let Event::Record(record) = event else { panic!("{event:?}") };
                 record.document.into_record()
             };
             assert_eq!(
-                source::read(&[file], &Options::default())
-                    .unwrap()
-                    .map(record)
-                    .collect::<Value>(),
+                source::read(&[file], &Options::default()).unwrap().map(record).collect::<Value>(),
                 objects
             );
         }

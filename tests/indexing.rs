@@ -22,10 +22,7 @@ fn index(sandbox: &Sandbox, status: i32, args: &[&str]) -> [u64; 5] {
 
 fn titles(sandbox: &Sandbox) -> Vec<String> {
     let title = |record: Value| record["title"].as_str().unwrap().to_owned();
-    let mut titles: Vec<_> = exported(sandbox, "index")
-        .into_values()
-        .map(title)
-        .collect();
+    let mut titles: Vec<_> = exported(sandbox, "index").into_values().map(title).collect();
     titles.sort();
     titles
 }
@@ -35,51 +32,31 @@ fn exported(sandbox: &Sandbox, index: &str) -> BTreeMap<String, Value> {
         let record: Value = serde_json::from_str(line).unwrap();
         (record["id"].as_str().unwrap().to_owned(), record)
     };
-    sandbox
-        .ok(&["export", "--index", index])
-        .lines()
-        .map(record)
-        .collect()
+    sandbox.ok(&["export", "--index", index]).lines().map(record).collect()
 }
 
 fn ranking(sandbox: &Sandbox, index: &str) -> Vec<(Value, Value)> {
     let results = sandbox.json(&["search", "river dog 1999", "--index", index]);
     let hits = results["hits"].as_array().unwrap();
     assert!(hits.len() > 1);
-    hits.iter()
-        .map(|hit| (hit["title"].clone(), hit["score"].clone()))
-        .collect()
+    hits.iter().map(|hit| (hit["title"].clone(), hit["score"].clone())).collect()
 }
 
 #[test]
 fn a_source_replaces_its_own_documents_by_exact_id() {
     let sandbox = Sandbox::new();
-    sandbox.write(
-        "a.csv",
-        "\u{feff}title,id\r\nold map,Doc-1\r\nowl,doc-1\r\n",
-    );
+    sandbox.write("a.csv", "\u{feff}title,id\r\nold map,Doc-1\r\nowl,doc-1\r\n");
     assert_eq!(index(&sandbox, 0, &["a.csv"]), [2, 0, 0, 0, 0]);
     let commit = std::fs::read(sandbox.path("index/meta.json")).unwrap();
-    assert_eq!(
-        index(&sandbox, 0, &["./index/../a.csv", "--sync"]),
-        [0, 0, 2, 0, 0]
-    );
-    assert_eq!(
-        std::fs::read(sandbox.path("index/meta.json")).unwrap(),
-        commit
-    );
+    assert_eq!(index(&sandbox, 0, &["./index/../a.csv", "--sync"]), [0, 0, 2, 0, 0]);
+    assert_eq!(std::fs::read(sandbox.path("index/meta.json")).unwrap(), commit);
 
     sandbox.write("a.csv", "title,id\nnew map,Doc-1\n");
     assert_eq!(index(&sandbox, 0, &["a.csv"]), [0, 1, 0, 0, 0]);
     assert_eq!(sandbox.search(&["old", "--mode", "keyword"]), [""; 0]);
     sandbox.ok(&["delete", "Doc-1"]);
     assert_eq!(titles(&sandbox), ["owl"]);
-    assert!(
-        sandbox
-            .exits(3, &["delete", "Doc-1"])
-            .1
-            .contains("\"Doc-1\"")
-    );
+    assert!(sandbox.exits(3, &["delete", "Doc-1"]).1.contains("\"Doc-1\""));
     assert_eq!(sandbox.json(&["info"])["documents"], 1);
 }
 
@@ -89,20 +66,11 @@ fn records_without_ids_are_replaced_as_a_whole() {
     sandbox.write("a.txt", "owl\nbat\n");
     index(&sandbox, 0, &["a.txt", "--format", "lines"]);
     sandbox.write("a.txt", b"owl\nb\xe4t\n");
-    assert_eq!(
-        index(&sandbox, 3, &["a.txt", "--format", "lines"]),
-        [0, 0, 1, 0, 1]
-    );
+    assert_eq!(index(&sandbox, 3, &["a.txt", "--format", "lines"]), [0, 0, 1, 0, 1]);
     sandbox.write("a.txt", "moth\nowl\n");
-    assert_eq!(
-        index(&sandbox, 0, &["a.txt", "--format", "lines"]),
-        [1, 0, 1, 1, 0]
-    );
+    assert_eq!(index(&sandbox, 0, &["a.txt", "--format", "lines"]), [1, 0, 1, 1, 0]);
     sandbox.write("a.txt", "");
-    assert_eq!(
-        index(&sandbox, 0, &["a.txt", "--format", "lines"]),
-        [0, 0, 0, 2, 0]
-    );
+    assert_eq!(index(&sandbox, 0, &["a.txt", "--format", "lines"]), [0, 0, 0, 2, 0]);
 }
 
 #[test]
@@ -121,15 +89,10 @@ fn collisions_name_both_places_and_the_cures_work() {
     sandbox.write("b.csv", "id,title\n1,wren\n");
     let (_, messages) = sandbox.exits(3, &["index", "b.csv"]);
     assert!(
-        ["a.csv", "b.csv:2", "--replace", "--id-prefix"]
-            .iter()
-            .all(|part| messages.contains(part))
+        ["a.csv", "b.csv:2", "--replace", "--id-prefix"].iter().all(|part| messages.contains(part))
     );
     index(&sandbox, 0, &["b.csv", "--id-prefix", "b:"]);
-    assert_eq!(
-        exported(&sandbox, "index").into_keys().collect::<Vec<_>>(),
-        ["1", "b:1"]
-    );
+    assert_eq!(exported(&sandbox, "index").into_keys().collect::<Vec<_>>(), ["1", "b:1"]);
     assert_eq!(index(&sandbox, 0, &["b.csv", "--replace"]), [0, 1, 0, 0, 0]);
 }
 
@@ -152,13 +115,7 @@ fn sync_removes_what_vanished_but_not_what_failed_or_lies_elsewhere() {
     assert_eq!(index(&sandbox, 3, &["in", "--sync"]), preview);
     assert_eq!(
         titles(&sandbox),
-        [
-            "in/.hidden",
-            "in/broken",
-            "in/kept",
-            "inn/other",
-            "moved and edited"
-        ]
+        ["in/.hidden", "in/broken", "in/kept", "inn/other", "moved and edited"]
     );
     sandbox.ok(&["delete", "inn/other.md"]);
 }
@@ -196,15 +153,9 @@ fn no_pdf_ends_a_run() {
     sandbox.write("in/good.pdf", &good);
     sandbox.write("in/good.txt", "Bats\n\nfly");
     let (_, messages) = sandbox.exits(3, &["index", "in"]);
-    assert!(
-        messages.contains("bad.pdf") && messages.contains("endless.pdf"),
-        "{messages}"
-    );
+    assert!(messages.contains("bad.pdf") && messages.contains("endless.pdf"), "{messages}");
     assert_eq!(index(&sandbox, 3, &["in", "--sync"]), [0, 0, 2, 0, 2]);
-    sandbox.write(
-        "in/good.pdf",
-        samples::pdf("Owlz", &[samples::page(&["They hunt"])]),
-    );
+    sandbox.write("in/good.pdf", samples::pdf("Owlz", &[samples::page(&["They hunt"])]));
     index(&sandbox, 3, &["in"]);
     assert_eq!(titles(&sandbox), ["Bats", "Owlz"]);
 }
@@ -212,46 +163,24 @@ fn no_pdf_ends_a_run() {
 #[test]
 fn failures_have_their_status_and_leave_the_index_whole() {
     let sandbox = Sandbox::with_titles(&["owl"]);
-    assert!(
-        sandbox
-            .fails(&["index", "titles.jsonl", "missing.csv"])
-            .contains("missing.csv")
-    );
+    assert!(sandbox.fails(&["index", "titles.jsonl", "missing.csv"]).contains("missing.csv"));
     sandbox.write("a.jsonl", "{\"title\":\"bat\"}\n{\"title\"\n");
-    assert!(
-        sandbox
-            .fails(&["index", "a.jsonl", "--strict"])
-            .contains("a.jsonl:2")
-    );
+    assert!(sandbox.fails(&["index", "a.jsonl", "--strict"]).contains("a.jsonl:2"));
     sandbox.write("a.csv", "title,title\nx,y\n");
-    assert!(
-        sandbox
-            .fails(&["index", "a.csv"])
-            .contains("repeats the column name")
-    );
+    assert!(sandbox.fails(&["index", "a.csv"]).contains("repeats the column name"));
     sandbox.exits(2, &["index", "a.csv", "--encoding", "klingon"]);
     assert_eq!(titles(&sandbox), ["owl"]);
     assert_eq!(index(&sandbox, 3, &["a.jsonl"]), [1, 0, 0, 0, 1]);
 
     sandbox.write("mine/meta.json", "{}");
-    for command in [
-        &["index", "a.jsonl"][..],
-        &["delete", "A"],
-        &["rebuild"],
-        &["check"],
-        &["export"],
-    ] {
+    for command in
+        [&["index", "a.jsonl"][..], &["delete", "A"], &["rebuild"], &["check"], &["export"]]
+    {
         assert!(
-            sandbox
-                .fails(&[command, &["--index", "mine"]].concat())
-                .contains("not a Porul index")
+            sandbox.fails(&[command, &["--index", "mine"]].concat()).contains("not a Porul index")
         );
         if command[0] != "index" {
-            assert!(
-                sandbox
-                    .fails(&[command, &["--index", "none"]].concat())
-                    .contains("no index")
-            );
+            assert!(sandbox.fails(&[command, &["--index", "none"]].concat()).contains("no index"));
         }
     }
     assert_eq!(sandbox.path("mine").read_dir().unwrap().count(), 1);
@@ -276,17 +205,11 @@ fn a_dry_run_shows_records_and_writes_nothing() {
 fn standard_input_adds_to_what_earlier_pipes_gave() {
     let sandbox = Sandbox::new();
     let packed = samples::gzip(b"{\"title\":\"owl\"}");
-    for (flags, input) in [
-        (&[][..], &packed[..]),
-        (&["--format", "csv"], b"title\nbat"),
-        (&["--sync"], b""),
-    ] {
+    for (flags, input) in
+        [(&[][..], &packed[..]), (&["--format", "csv"], b"title\nbat"), (&["--sync"], b"")]
+    {
         let mut command = sandbox.command(&[&["index", "-"], flags].concat());
-        let mut child = command
-            .stdin(Stdio::piped())
-            .stderr(Stdio::null())
-            .spawn()
-            .unwrap();
+        let mut child = command.stdin(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
         child.stdin.take().unwrap().write_all(input).unwrap();
         assert!(child.wait().unwrap().success());
     }
@@ -296,12 +219,8 @@ fn standard_input_adds_to_what_earlier_pipes_gave() {
 #[test]
 fn formats_rank_alike_even_without_ids() {
     let sandbox = Sandbox::new();
-    let rows: [&[&str]; 4] = [
-        &["Title", "Year"],
-        &["red poodle", "=1999"],
-        &["blue poodle", "=1999"],
-        &["river", "=7"],
-    ];
+    let rows: [&[&str]; 4] =
+        [&["Title", "Year"], &["red poodle", "=1999"], &["blue poodle", "=1999"], &["river", "=7"]];
     sandbox.write("a.xlsx", samples::zip(&samples::xlsx_parts(&rows)));
     sandbox.write(
         "a.csv",
@@ -319,10 +238,7 @@ fn formats_rank_alike_even_without_ids() {
 #[test]
 fn export_then_index_loses_nothing() {
     let sandbox = Sandbox::new();
-    sandbox.write(
-        "in/a.md",
-        "---\ndescription: by the river\nyear: 1999\n---\n# Dogs\nbark",
-    );
+    sandbox.write("in/a.md", "---\ndescription: by the river\nyear: 1999\n---\n# Dogs\nbark");
     let records = r#"{"_id":"007","id":12345678901234567890,"name":"Poodle","n":1.50,"deep":{"a":[null]}}
                      {"abstract":"river","body":"நாய்\u0000","Title":"A","title":"B"}"#;
     sandbox.write("in/b.jsonl", records);
@@ -341,14 +257,8 @@ fn export_then_index_loses_nothing() {
 #[test]
 fn deleted_documents_leave_no_trace() {
     let sandbox = Sandbox::new();
-    let mut titles = [
-        "a dog by the river",
-        "river bank",
-        "poodle",
-        "cat",
-        "bridge over a river",
-    ]
-    .repeat(3);
+    let mut titles =
+        ["a dog by the river", "river bank", "poodle", "cat", "bridge over a river"].repeat(3);
     sandbox.write_titles("a.jsonl", &titles);
     sandbox.ok(&["index", "a.jsonl", "--index", "fresh"]);
     titles.push("dog after dog");

@@ -16,11 +16,7 @@ fn with_synonyms(synonyms: &str, titles: &[&str]) -> Sandbox {
 /// The ids and matched texts of the hits that are certain to match.
 fn certain(sandbox: &Sandbox, query: &str) -> Vec<String> {
     let results = sandbox.json(&["search", query]);
-    let hits = results["hits"]
-        .as_array()
-        .unwrap()
-        .iter()
-        .filter(|hit| hit["necessity"] != 0.0);
+    let hits = results["hits"].as_array().unwrap().iter().filter(|hit| hit["necessity"] != 0.0);
     hits.map(|hit| {
         format!(
             "{} {}",
@@ -50,15 +46,8 @@ fn a_phrase_matches_whole_and_in_order() {
 
 #[test]
 fn the_typed_word_beats_its_rarer_synonym() {
-    let titles = [
-        "red sofa",
-        "red couch",
-        "old sofa",
-        "new sofa",
-        "big sofa",
-        "blue sofa",
-        "soft sofa",
-    ];
+    let titles =
+        ["red sofa", "red couch", "old sofa", "new sofa", "big sofa", "blue sofa", "soft sofa"];
     let sandbox = with_synonyms("sofa, couch", &titles);
     assert_eq!(sandbox.search(&["sofa"])[6], "B");
     assert_eq!(sandbox.search(&["couch"])[0], "B");
@@ -68,13 +57,7 @@ fn the_typed_word_beats_its_rarer_synonym() {
 fn an_acronym_is_not_the_common_word() {
     let sandbox = with_synonyms(
         "AIDS, slim disease\nIT, informatics",
-        &[
-            "AIDS research",
-            "hearing aids",
-            "first aid",
-            "it works",
-            "IT jobs",
-        ],
+        &["AIDS research", "hearing aids", "first aid", "it works", "IT jobs"],
     );
     assert_eq!(certain(&sandbox, "slim disease"), ["A AIDS"]);
     assert_eq!(certain(&sandbox, "informatics"), ["E IT"]);
@@ -100,11 +83,9 @@ fn show_prints_labels_neighbours_and_degrees() {
     sandbox.write("t.csv", "hotel,narrower,motel,0.6\nhotel,same as,விடுதி\nhotel,same as,hotel#1\ncheap,range,* * 20 40");
     let show = |term| sandbox.ok(&["ontology", "show", term, "--ontology", "t.csv"]);
     let shown = show("Hotels");
-    for line in [
-        "hotel, விடுதி",
-        "equivalent  hotel#1",
-        "narrower    motel    degree 0.6   N 0.6   Π 1",
-    ] {
+    for line in
+        ["hotel, விடுதி", "equivalent  hotel#1", "narrower    motel    degree 0.6   N 0.6   Π 1"]
+    {
         assert!(shown.contains(line), "{shown}");
     }
     assert_eq!(show("cheap"), "cheap  range * * 20 40\n");
@@ -113,10 +94,7 @@ fn show_prints_labels_neighbours_and_degrees() {
             .fails(&["ontology", "show", "motl", "--ontology", "t.csv"])
             .contains("did you mean \"motel\"?")
     );
-    assert_eq!(
-        sandbox.json(&["ontology", "show", "dog#1"])["concepts"][0]["covers"],
-        189
-    );
+    assert_eq!(sandbox.json(&["ontology", "show", "dog#1"])["concepts"][0]["covers"], 189);
 }
 
 #[test]
@@ -137,11 +115,7 @@ fn check_reports_cycles_and_what_was_not_understood() {
     ] {
         assert!(shown.contains(part), "{part}: {shown}");
     }
-    assert!(
-        sandbox
-            .fails(&["ontology", "check", "missing.ttl"])
-            .contains("missing.ttl")
-    );
+    assert!(sandbox.fails(&["ontology", "check", "missing.ttl"]).contains("missing.ttl"));
 }
 
 #[test]
@@ -163,17 +137,13 @@ fn published_vocabularies_have_their_counts() {
         "broader links",
         "related links",
     ];
-    for line in std::fs::read_to_string(test_data("knowledge/rdf-counts.tsv"))
-        .unwrap()
-        .lines()
-        .skip(1)
+    for line in
+        std::fs::read_to_string(test_data("knowledge/rdf-counts.tsv")).unwrap().lines().skip(1)
     {
         let (name, expected) = line.split_once('\t').unwrap();
         let found = counts(name);
         assert_eq!(
-            columns
-                .map(|column| found[column].as_u64().unwrap_or(0).to_string())
-                .join("\t"),
+            columns.map(|column| found[column].as_u64().unwrap_or(0).to_string()).join("\t"),
             expected,
             "{name}"
         );
@@ -193,8 +163,5 @@ fn published_vocabularies_have_their_counts() {
         counts("synonyms/7digital-synonyms.txt"),
         json!({"one-way rules": 8, "synonym groups": 40})
     );
-    assert_eq!(
-        counts("synonyms/7digital-gb-us-synonyms.txt"),
-        json!({"synonym groups": 407})
-    );
+    assert_eq!(counts("synonyms/7digital-gb-us-synonyms.txt"), json!({"synonym groups": 407}));
 }

@@ -24,10 +24,7 @@ fn set(list: &Value) -> BTreeSet<String> {
 }
 
 fn fixture(name: &str) -> String {
-    repository("tests/fixtures")
-        .join(name)
-        .display()
-        .to_string()
+    repository("tests/fixtures").join(name).display().to_string()
 }
 
 /// The paper's recipes with their steps in prose, its hierarchy, and what each cheese can undergo.
@@ -43,12 +40,7 @@ fn kitchen() -> Sandbox {
             json!({"id": name, "ingredients": Vec::from_iter(entries(uses).map(|(item, _)| item)), "text": steps.collect::<String>()})
         )
     };
-    sandbox.write(
-        "recipes.jsonl",
-        entries(&examples["recipes"])
-            .map(recipe)
-            .collect::<String>(),
-    );
+    sandbox.write("recipes.jsonl", entries(&examples["recipes"]).map(recipe).collect::<String>());
     sandbox.write(
         "food.csv",
         items(&examples["edges"])
@@ -78,14 +70,7 @@ fn kitchen() -> Sandbox {
 /// Each proposal of the first round, as its recipe, its item and the actions that block it.
 fn proposals(sandbox: &Sandbox, ontology: &str) -> BTreeSet<String> {
     let index = format!("{ontology}.index");
-    sandbox.ok(&[
-        "index",
-        "recipes.jsonl",
-        "--ontology",
-        ontology,
-        "--index",
-        &index,
-    ]);
+    sandbox.ok(&["index", "recipes.jsonl", "--ontology", ontology, "--index", &index]);
     let results = sandbox.json(&[
         "search",
         "--where",
@@ -99,10 +84,7 @@ fn proposals(sandbox: &Sandbox, ontology: &str) -> BTreeSet<String> {
     let of_hit = |hit: &Value| {
         let widening = &hit["relaxed"]["widened"][0];
         let blocked = |item: &Value| {
-            widening["blocked"]
-                .get(item.as_str().unwrap())
-                .cloned()
-                .unwrap_or(json!([]))
+            widening["blocked"].get(item.as_str().unwrap()).cloned().unwrap_or(json!([]))
         };
         Vec::from_iter(
             items(&widening["replace"])
@@ -118,13 +100,7 @@ fn refinement_takes_eight_recipes_with_six_failures_to_four_with_none() {
     let expected = |query: usize| {
         let of_hit = |hit: &Value| {
             Vec::from_iter(items(&hit["substitutions"]).map(|swap| {
-                json!([
-                    hit["recipe"],
-                    swap["replace"],
-                    swap["via"],
-                    swap["blocked_by"]
-                ])
-                .to_string()
+                json!([hit["recipe"], swap["replace"], swap["via"], swap["blocked_by"]]).to_string()
             }))
         };
         items(&examples["queries"][query]["rounds"][0]["hits"])
@@ -164,10 +140,7 @@ fn refinement_takes_eight_recipes_with_six_failures_to_four_with_none() {
         "--properties",
         "properties.csv",
     ]);
-    assert_eq!(
-        set(&again["before"]),
-        set(&examples["refinement"]["refined_edges"])
-    );
+    assert_eq!(set(&again["before"]), set(&examples["refinement"]["refined_edges"]));
     let again = sandbox.json(&[
         "ontology",
         "refine",
@@ -183,12 +156,7 @@ fn refinement_takes_eight_recipes_with_six_failures_to_four_with_none() {
 #[test]
 fn the_papers_lattices_come_from_any_kind_of_table() {
     let (sandbox, examples) = (kitchen(), examples());
-    let small = sandbox.json(&[
-        "ontology",
-        "lattice",
-        &fixture("cheese-small.cxt"),
-        "--list",
-    ]);
+    let small = sandbox.json(&["ontology", "lattice", &fixture("cheese-small.cxt"), "--list"]);
     let concepts = |of: &Value| {
         items(&of["concepts"])
             .map(|concept| (set(&concept["extent"]), set(&concept["intent"])))
@@ -202,13 +170,7 @@ fn the_papers_lattices_come_from_any_kind_of_table() {
     let refine = |args: &[&str]| {
         sandbox.json(&[&["ontology", "refine", "FreshCheese", "--properties"], args].concat())
     };
-    refine(&[
-        "properties.csv",
-        "--ontology",
-        "food.csv",
-        "--save-properties",
-        "crosses.csv",
-    ]);
+    refine(&["properties.csv", "--ontology", "food.csv", "--save-properties", "crosses.csv"]);
     let crosses = std::fs::read_to_string(sandbox.path("crosses.csv")).unwrap();
     sandbox.write(
         "excel.csv",
@@ -223,26 +185,14 @@ fn the_papers_lattices_come_from_any_kind_of_table() {
     );
     let moved = |line: &str| {
         let (class, marks) = line.split_once(',').unwrap();
-        format!(
-            ",{marks},{class},{}\n",
-            if class == "class" { "Notes" } else { "checked" }
-        )
+        format!(",{marks},{class},{}\n", if class == "class" { "Notes" } else { "checked" })
     };
     sandbox.write("moved.csv", crosses.lines().map(moved).collect::<String>());
     let burmeister = fixture("cheese-refine.cxt");
-    let with_ontology = [
-        "properties.csv",
-        "crosses.csv",
-        "excel.csv",
-        "moved.csv",
-        &burmeister,
-    ]
-    .map(|table| refine(&[table, "--ontology", "food.csv"]));
+    let with_ontology = ["properties.csv", "crosses.csv", "excel.csv", "moved.csv", &burmeister]
+        .map(|table| refine(&[table, "--ontology", "food.csv"]));
     for found in with_ontology.into_iter().chain([refine(&[&burmeister])]) {
-        assert_eq!(
-            (&found["concept_count"], &found["cover_edges"]),
-            (&json!(16), &json!(22))
-        );
+        assert_eq!((&found["concept_count"], &found["cover_edges"]), (&json!(16), &json!(22)));
         let new: Value = items(&found["new_classes"])
             .map(|class| (class["name"].as_str().unwrap(), class["members"].clone()))
             .collect();
@@ -288,14 +238,7 @@ fn the_output_keeps_the_format_and_all_else_that_the_input_said() {
         sandbox.write(name, &text);
         let (output, refine) = (
             format!("new-{name}"),
-            [
-                "ontology",
-                "refine",
-                "cheese",
-                "--properties",
-                "properties.csv",
-                "--ontology",
-            ],
+            ["ontology", "refine", "cheese", "--properties", "properties.csv", "--ontology"],
         );
         assert!(
             sandbox
@@ -330,10 +273,7 @@ fn actions_are_mined_from_steps_ingredient_lines_and_fields() {
         json!({"text": "Beat the ricotta and the mascarpone."}),
         json!({"text": "Beat the mascarpone well."}),
     ];
-    sandbox.write(
-        "steps.jsonl",
-        recipes.map(|recipe| format!("{recipe}\n")).concat(),
-    );
+    sandbox.write("steps.jsonl", recipes.map(|recipe| format!("{recipe}\n")).concat());
     sandbox.ok(&["index", "steps.jsonl", "--ontology", "food.csv"]);
     let shown = sandbox.ok(&[
         "ontology",
@@ -359,18 +299,10 @@ fn actions_are_mined_from_steps_ingredient_lines_and_fields() {
         ])
     );
     assert_eq!(
-        std::fs::read_to_string(sandbox.path("tree.svg"))
-            .unwrap()
-            .matches(">Ricotta<")
-            .count(),
+        std::fs::read_to_string(sandbox.path("tree.svg")).unwrap().matches(">Ricotta<").count(),
         2
     );
-    assert!(
-        sandbox
-            .exits(0, &["ontology", "refine", "FreshCheese"])
-            .1
-            .contains("beat 2")
-    );
+    assert!(sandbox.exits(0, &["ontology", "refine", "FreshCheese"]).1.contains("beat 2"));
 }
 
 #[test]
@@ -391,9 +323,7 @@ fn bad_tables_and_huge_lattices_are_refused_with_their_cause() {
         format!(
             "o{row},{}\n",
             Vec::from_iter(
-                (0..40)
-                    .filter(|&column| column != row)
-                    .map(|column| format!("p{column}"))
+                (0..40).filter(|&column| column != row).map(|column| format!("p{column}"))
             )
             .join(",")
         )
@@ -423,11 +353,7 @@ fn bad_tables_and_huge_lattices_are_refused_with_their_cause() {
 #[ignore = "needs PORUL_TEST_DATA"]
 fn published_contexts_have_their_counts() {
     let (sandbox, folder) = (Sandbox::new(), test_data("knowledge/fca"));
-    for line in std::fs::read_to_string(folder.join("counts.tsv"))
-        .unwrap()
-        .lines()
-        .skip(1)
-    {
+    for line in std::fs::read_to_string(folder.join("counts.tsv")).unwrap().lines().skip(1) {
         let [name, _, _, _, concepts, covers, _] = line.split('\t').collect::<Vec<_>>()[..] else {
             panic!("{line}")
         };

@@ -26,18 +26,11 @@ fn recipes(edges: &Value) -> Sandbox {
     };
     sandbox.write(
         "recipes.jsonl",
-        examples()["recipes"]
-            .as_object()
-            .unwrap()
-            .iter()
-            .map(recipe)
-            .collect::<String>(),
+        examples()["recipes"].as_object().unwrap().iter().map(recipe).collect::<String>(),
     );
     sandbox.write(
         "food.csv",
-        items(edges)
-            .map(|edge| format!("{},broader,{}\n", edge[0], edge[1]))
-            .collect::<String>(),
+        items(edges).map(|edge| format!("{},broader,{}\n", edge[0], edge[1])).collect::<String>(),
     );
     sandbox.ok(&["index", "recipes.jsonl", "--ontology", "food.csv"]);
     sandbox
@@ -87,20 +80,12 @@ fn the_papers_rounds_are_found_by_field_and_by_text() {
         assert_eq!(
             found(
                 &sandbox,
-                &[
-                    "--rounds",
-                    &rounds,
-                    "--where",
-                    &format!("ingredients: {}", wanted.join(", "))
-                ]
+                &["--rounds", &rounds, "--where", &format!("ingredients: {}", wanted.join(", "))]
             ),
             expected
         );
         if query["rounds"][0]["cost"] != 0 {
-            assert_eq!(
-                found(&sandbox, &["--rounds", &rounds, &wanted.join(" ")]),
-                expected
-            );
+            assert_eq!(found(&sandbox, &["--rounds", &rounds, &wanted.join(" ")]), expected);
         }
     }
 }
@@ -113,30 +98,15 @@ fn pins_exclusions_and_the_cap_hold() {
     };
     let both = "ingredients: tomato, mascarpone";
     assert_eq!(search(both, &["--pin", "Mascarpone"]), ["Tiramisu"]);
-    assert_eq!(
-        search(both, &["--rounds", "3", "--max-cost", "0.54"]).len(),
-        8
-    );
-    assert_eq!(
-        search(both, &["--rounds", "3", "--max-cost", "0.55"]).len(),
-        9
-    );
+    assert_eq!(search(both, &["--rounds", "3", "--max-cost", "0.54"]).len(), 8);
+    assert_eq!(search(both, &["--rounds", "3", "--max-cost", "0.55"]).len(), 9);
     assert!(search(both, &["--max-cost", "0.3"]).is_empty());
-    assert!(
-        sandbox
-            .search(&["tomato mascarpone", "--max-cost", "0.3"])
-            .is_empty()
-    );
+    assert!(sandbox.search(&["tomato mascarpone", "--max-cost", "0.3"]).is_empty());
     assert_eq!(
         search(&format!("{both}, -mozzarella, -cottage cheese"), &[]),
         ["Southwest stew", "3-step veggie pizza"]
     );
-    assert_eq!(
-        sandbox
-            .search(&["tomato mascarpone -mozzarella", "--relax"])
-            .len(),
-        3
-    );
+    assert_eq!(sandbox.search(&["tomato mascarpone -mozzarella", "--relax"]).len(), 3);
     assert!(
         sandbox
             .exits(2, &["search", "--where", both, "--pin", "basil"])
@@ -145,24 +115,13 @@ fn pins_exclusions_and_the_cap_hold() {
     );
     assert!(
         sandbox
-            .exits(
-                0,
-                &[
-                    "search",
-                    "--where",
-                    "ingredients: tomato, mascarpne",
-                    "--relax"
-                ]
-            )
+            .exits(0, &["search", "--where", "ingredients: tomato, mascarpne", "--relax"])
             .1
             .contains("\"Mascarpone\"?")
     );
 
     let shown = sandbox.ok(&["search", "--where", both, "--rounds", "2"]);
-    assert!(
-        shown.contains("no mascarpone; CreamCheese is also a kind of FreshCheese"),
-        "{shown}"
-    );
+    assert!(shown.contains("no mascarpone; CreamCheese is also a kind of FreshCheese"), "{shown}");
     assert!(
         shown.contains("Round 2  cost 0.550") && shown.contains("no tomato; dropped"),
         "{shown}"
@@ -184,33 +143,16 @@ fn wordnet_alone_finds_the_nearest_thing() {
     assert_eq!(sandbox.search(&["qwzx bicycle", "--relax"]), ["C"]);
     assert!(sandbox.search(&["qwzx", "--relax"]).is_empty());
     assert!(sandbox.exits(0, &["search", "qwzx"]).1.contains("--relax"));
-    assert_eq!(
-        sandbox.ok(&["search", "cheese", "--relax"]),
-        sandbox.ok(&["search", "cheese"])
-    );
+    assert_eq!(sandbox.ok(&["search", "cheese", "--relax"]), sandbox.ok(&["search", "cheese"]));
 }
 
 #[test]
 #[ignore = "needs PORUL_TEST_DATA"]
 fn salads_relax_as_expected() {
-    let file = |name: &str| {
-        test_data("knowledge/recipes")
-            .join(name)
-            .display()
-            .to_string()
-    };
+    let file = |name: &str| test_data("knowledge/recipes").join(name).display().to_string();
     let sandbox = Sandbox::new();
-    sandbox.ok(&[
-        "index",
-        &file("ccc_salad.jsonl"),
-        "--ontology",
-        &file("wikitaaable-food.ttl"),
-    ]);
-    for line in std::fs::read_to_string(file("ccc_salad-expected.tsv"))
-        .unwrap()
-        .lines()
-        .skip(1)
-    {
+    sandbox.ok(&["index", &file("ccc_salad.jsonl"), "--ontology", &file("wikitaaable-food.ttl")]);
+    for line in std::fs::read_to_string(file("ccc_salad-expected.tsv")).unwrap().lines().skip(1) {
         let [wanted, cost, ids] = line.split('\t').collect::<Vec<_>>()[..] else {
             panic!("{line}")
         };
@@ -222,14 +164,11 @@ fn salads_relax_as_expected() {
             "--where",
             &format!("ingredients: {wanted}"),
         ]);
-        let found: BTreeSet<_> = items(&results["hits"])
-            .filter_map(|hit| hit["id"].as_str())
-            .collect();
+        let found: BTreeSet<_> =
+            items(&results["hits"]).filter_map(|hit| hit["id"].as_str()).collect();
         assert_eq!(found, ids.split(',').collect(), "{wanted}");
         assert_eq!(
-            (results["rounds"][0]["cost"].as_f64().unwrap_or(0.0) * 68.0)
-                .round()
-                .to_string(),
+            (results["rounds"][0]["cost"].as_f64().unwrap_or(0.0) * 68.0).round().to_string(),
             cost,
             "{wanted}"
         );

@@ -7,14 +7,9 @@ use serde_json::{Value, json};
 
 fn sample(flags: &[&str]) -> Sandbox {
     let sandbox = Sandbox::new();
-    sandbox.ok(&[
-        &[
-            "index",
-            repository("corpora/sample/corpus.jsonl").to_str().unwrap(),
-        ],
-        flags,
-    ]
-    .concat());
+    sandbox
+        .ok(&[&["index", repository("corpora/sample/corpus.jsonl").to_str().unwrap()], flags]
+            .concat());
     sandbox
 }
 
@@ -28,31 +23,16 @@ fn with_synonyms(titles: &[&str], synonyms: &str) -> Sandbox {
 
 fn hit(sandbox: &Sandbox, query: &str, id: &str) -> Value {
     let results = sandbox.json(&["search", query]);
-    let found = results["hits"]
-        .as_array()
-        .unwrap()
-        .iter()
-        .find(|hit| hit["id"] == id);
-    found
-        .unwrap_or_else(|| panic!("{query} does not find {id}: {results}"))
-        .clone()
+    let found = results["hits"].as_array().unwrap().iter().find(|hit| hit["id"] == id);
+    found.unwrap_or_else(|| panic!("{query} does not find {id}: {results}")).clone()
 }
 
 /// How a document matches, as `text relation`.
 fn reasons(sandbox: &Sandbox, query: &str, id: &str) -> Vec<String> {
     let reason = |found: &Value| {
-        format!(
-            "{} {}",
-            found["text"].as_str().unwrap(),
-            found["relation"].as_str().unwrap()
-        )
+        format!("{} {}", found["text"].as_str().unwrap(), found["relation"].as_str().unwrap())
     };
-    hit(sandbox, query, id)["matches"]
-        .as_array()
-        .unwrap()
-        .iter()
-        .map(reason)
-        .collect()
+    hit(sandbox, query, id)["matches"].as_array().unwrap().iter().map(reason).collect()
 }
 
 #[test]
@@ -62,26 +42,15 @@ fn meaning_finds_what_keywords_miss_and_says_why() {
         ("sofa", "couch", "couch synonym"),
         ("dog", "poodle", "poodle narrower"),
         ("tumour", "neoplasms", "neoplasms synonym"),
-        (
-            "high blood pressure",
-            "hypertension",
-            "hypertension synonym",
-        ),
+        ("high blood pressure", "hypertension", "hypertension synonym"),
         ("car", "car-insurance", "Automobile synonym"),
         ("kidney", "neoplasms", "Renal derived"),
     ] {
         assert!(
-            reasons(&sandbox, query, id)
-                .iter()
-                .any(|found| found.starts_with(reason)),
+            reasons(&sandbox, query, id).iter().any(|found| found.starts_with(reason)),
             "{query}"
         );
-        assert!(
-            !sandbox
-                .search(&[query, "--mode", "keyword"])
-                .contains(&id.into()),
-            "{query}"
-        );
+        assert!(!sandbox.search(&[query, "--mode", "keyword"]).contains(&id.into()), "{query}");
     }
     assert_eq!(sandbox.search(&["sofa"])[..2], ["sofa-bed", "couch"]);
     assert_eq!(sandbox.search(&["வங்கி"])[0], "ta-bank");
@@ -90,19 +59,13 @@ fn meaning_finds_what_keywords_miss_and_says_why() {
         [&synonym["necessity"], &synonym["possibility"]].map(|degree| degree.as_f64()),
         [Some(1.0); 2]
     );
-    assert!(
-        sandbox
-            .ok(&["search", "dog"])
-            .contains("why: poodle is a kind of dog")
-    );
+    assert!(sandbox.ok(&["search", "dog"]).contains("why: poodle is a kind of dog"));
 }
 
 #[test]
 fn another_sense_ranks_lower_and_is_still_found() {
-    let sandbox = Sandbox::with_titles(&[
-        "Erosion of the river banks",
-        "The bank raised its lending rate",
-    ]);
+    let sandbox =
+        Sandbox::with_titles(&["Erosion of the river banks", "The bank raised its lending rate"]);
     assert_eq!(sandbox.search(&["river bank"]), ["A", "B"]);
     assert_eq!(sandbox.search(&["bank#1"]), ["A", "B"]);
     assert_eq!(sandbox.search(&["bank#2"]), ["B", "A"]);
@@ -122,10 +85,7 @@ fn a_chosen_sense_comes_first_however_few_documents_have_it() {
         json!({"id": "river", "title": "Willows and reeds along the muddy bank of a slow river"});
     sandbox.write(
         "in.jsonl",
-        money
-            .chain([river])
-            .map(|record| format!("{record}\n"))
-            .collect::<String>(),
+        money.chain([river]).map(|record| format!("{record}\n")).collect::<String>(),
     );
     sandbox.ok(&["index", "in.jsonl"]);
     assert_eq!(sandbox.search(&["bank#1"])[0], "river");
@@ -141,13 +101,7 @@ fn punctuation_is_text() {
         "C primer",
         "C# primer",
     ]);
-    for query in [
-        "Dune: Part Two",
-        "Dune - Part Two",
-        "Dune (Part",
-        "12\" Dune",
-        "Dune AND",
-    ] {
+    for query in ["Dune: Part Two", "Dune - Part Two", "Dune (Part", "12\" Dune", "Dune AND"] {
         assert_eq!(sandbox.search(&[query])[0], "A", "{query}");
     }
     for (query, id) in [
@@ -184,19 +138,12 @@ fn operators_require_exclude_and_emphasise() {
     assert_eq!(sandbox.search(&["green -roof"]), ["C"]);
     assert_eq!(sandbox.search(&["-roof green"]), ["C"]);
     sandbox.exits(2, &["search", "--limt", "3", "green"]);
-    assert!(
-        sandbox
-            .ok(&["search", "--", "--lamp"])
-            .contains("green lamp")
-    );
+    assert!(sandbox.ok(&["search", "--", "--lamp"]).contains("green lamp"));
     assert_eq!(sandbox.search(&["roof -\"green copper\""]), ["B"]);
     assert_eq!(sandbox.search(&["*green* copper lamp"])[0], "C");
     assert_eq!(sandbox.search(&["green *copper* lamp"])[0], "D");
     sandbox.write("topics.tsv", "1\tgreen -roof\n");
-    assert!(
-        sandbox.ok(&["run", "topics.tsv"]).contains(" A "),
-        "topics have no operators"
-    );
+    assert!(sandbox.ok(&["run", "topics.tsv"]).contains(" A "), "topics have no operators");
 }
 
 #[test]
@@ -210,11 +157,7 @@ fn stop_words_count_when_there_is_little_else() {
         "A vitamin pill",
     ];
     let sandbox = Sandbox::with_titles(&titles);
-    for (query, id) in [
-        ("The Who", "A"),
-        ("to be or not to be", "C"),
-        ("vitamin a", "E"),
-    ] {
+    for (query, id) in [("The Who", "A"), ("to be or not to be", "C"), ("vitamin a", "E")] {
         assert_eq!(sandbox.search(&[query])[0], id, "{query}");
     }
     assert_eq!(sandbox.search(&["who is the pill for"]), ["F"]);
@@ -222,19 +165,9 @@ fn stop_words_count_when_there_is_little_else() {
 
 #[test]
 fn the_typed_word_beats_its_synonym() {
-    let titles = [
-        "red sofa",
-        "red couch",
-        "blue sofa",
-        "big sofa",
-        "old sofa",
-        "soft sofa",
-        "wide sofa",
-    ];
-    for sandbox in [
-        Sandbox::with_titles(&titles),
-        with_synonyms(&titles, "sofa, couch\n"),
-    ] {
+    let titles =
+        ["red sofa", "red couch", "blue sofa", "big sofa", "old sofa", "soft sofa", "wide sofa"];
+    for sandbox in [Sandbox::with_titles(&titles), with_synonyms(&titles, "sofa, couch\n")] {
         assert_eq!(sandbox.search(&["sofa"]).last().unwrap(), "B");
         assert_eq!(sandbox.search(&["couch"])[0], "B");
     }
@@ -256,30 +189,22 @@ fn phrases_of_a_vocabulary_match_whole_and_in_order() {
     assert_eq!(sandbox.search(&["jalousie"]), ["A"]);
     assert_eq!(reasons(&sandbox, "raptor", "C"), ["bird of prey synonym"]);
     assert_eq!(sandbox.search(&["COPD"]), ["D", "E"]);
-    assert_eq!(
-        sandbox.search(&["chronic obstructive pulmonary disease"]),
-        ["E", "D"]
-    );
+    assert_eq!(sandbox.search(&["chronic obstructive pulmonary disease"]), ["E", "D"]);
 }
 
 #[test]
 fn expansion_stays_under_its_cap() {
     let sandbox = Sandbox::with_titles(&["a line"]);
     let expansion = |query: &str| {
-        sandbox.json(&["search", query, "--explain"])["understood"]["expansion"]
-            .as_u64()
-            .unwrap() as usize
+        sandbox.json(&["search", query, "--explain"])["understood"]["expansion"].as_u64().unwrap()
+            as usize
     };
     let words = "set run break take make cut play line head point ";
     assert!(expansion(&words.repeat(5)) <= 5 * expansion(words));
     for query in [&words.repeat(500), "entity", "person"] {
         assert!((1..=porul::query::MAX_EXPANSION).contains(&expansion(query)));
     }
-    assert!(
-        sandbox
-            .fails(&["search", &words.repeat(2000)])
-            .contains("the limit is 65536")
-    );
+    assert!(sandbox.fails(&["search", &words.repeat(2000)]).contains("the limit is 65536"));
 }
 
 #[test]
@@ -293,12 +218,7 @@ fn long_words_accents_and_other_scripts_are_found() {
         "Москва 東京",
     ];
     let sandbox = Sandbox::with_titles(&titles);
-    for (query, id) in [
-        (titles[0], "A"),
-        ("after", "B"),
-        ("москва", "E"),
-        ("東京", "E"),
-    ] {
+    for (query, id) in [(titles[0], "A"), ("after", "B"), ("москва", "E"), ("東京", "E")] {
         assert_eq!(sandbox.search(&[query])[0], id, "{query}");
     }
     for query in ["caf\u{e9}", "cafe\u{301}", "CAFE"] {
@@ -328,11 +248,7 @@ fn matches_have_byte_offsets_even_far_into_a_text() {
         let found = &hit(&sandbox, query, id)["highlights"][0];
         assert_eq!([&found["start"], &found["end"]], span, "{query}");
     }
-    assert!(
-        sandbox
-            .ok(&["search", "dog"])
-            .contains("here. the poodle slept")
-    );
+    assert!(sandbox.ok(&["search", "dog"]).contains("here. the poodle slept"));
 }
 
 #[test]
@@ -345,23 +261,14 @@ fn compounds_and_slips_are_forgiven() {
         "form letters",
     ];
     let sandbox = Sandbox::with_titles(&titles);
-    for (query, id) in [
-        ("database", "A"),
-        ("web site", "B"),
-        ("strike through", "D"),
-    ] {
+    for (query, id) in [("database", "A"), ("web site", "B"), ("strike through", "D")] {
         assert_eq!(sandbox.search(&[query])[0], id, "{query}");
     }
-    for (typed, searched) in [
-        ("informaton", "information"),
-        ("thoery", "theory"),
-        ("strykethrugh", "strikethrough"),
-    ] {
+    for (typed, searched) in
+        [("informaton", "information"), ("thoery", "theory"), ("strykethrugh", "strikethrough")]
+    {
         let results = sandbox.json(&["search", typed]);
-        assert_eq!(
-            results["corrections"],
-            json!([{"typed": typed, "searched": searched}])
-        );
+        assert_eq!(results["corrections"], json!([{"typed": typed, "searched": searched}]));
         assert_eq!(results["hits"][0]["matches"][0]["relation"], "spelling");
     }
     assert_eq!(
@@ -402,16 +309,9 @@ fn shares_add_up_and_stages_switch_off() {
         let mut signals = Vec::new();
         for hit in results["hits"].as_array().unwrap() {
             let shares = hit["explanation"].as_array().unwrap();
-            let sum: f64 = shares
-                .iter()
-                .map(|share| share["share"].as_f64().unwrap())
-                .sum();
+            let sum: f64 = shares.iter().map(|share| share["share"].as_f64().unwrap()).sum();
             assert!((sum - hit["score"].as_f64().unwrap()).abs() < 1e-5);
-            signals.extend(
-                shares
-                    .iter()
-                    .map(|share| share["signal"].as_str().unwrap().to_owned()),
-            );
+            signals.extend(shares.iter().map(|share| share["signal"].as_str().unwrap().to_owned()));
         }
         signals
     };
@@ -428,11 +328,7 @@ fn shares_add_up_and_stages_switch_off() {
             "{stage}"
         );
     }
-    assert!(
-        signals(&["--mode", "keyword"])
-            .iter()
-            .all(|signal| signal == "words")
-    );
+    assert!(signals(&["--mode", "keyword"]).iter().all(|signal| signal == "words"));
 
     sandbox.write("weights.json", r#"{"narrower": 0, "b": 0.3}"#);
     assert!(!signals(&["--weights", "weights.json"]).contains(&"narrower".into()));
@@ -442,39 +338,20 @@ fn shares_add_up_and_stages_switch_off() {
         ("k1 = 2", "line 1"),
     ] {
         sandbox.write("weights.json", weights);
-        assert!(
-            sandbox
-                .fails(&["search", "dog", "--weights", "weights.json"])
-                .contains(message)
-        );
+        assert!(sandbox.fails(&["search", "dog", "--weights", "weights.json"]).contains(message));
     }
 }
 
 #[test]
 fn own_clouds_rerank_and_restrict() {
-    let sandbox = sample(&[
-        "--themes",
-        repository("corpora/sample/themes.csv").to_str().unwrap(),
-    ]);
+    let sandbox = sample(&["--themes", repository("corpora/sample/themes.csv").to_str().unwrap()]);
     let mut rivers = sandbox.search(&["bank", "--theme", "Rivers"]);
     rivers.sort();
     assert_eq!(rivers, ["otter", "river-banks"]);
-    assert!(
-        sandbox
-            .ok(&["search", "bank loan", "--explain"])
-            .contains("fuzzy_rate")
-    );
-    assert!(
-        sandbox
-            .fails(&["search", "bank", "--theme", "sport"])
-            .contains("porul themes")
-    );
+    assert!(sandbox.ok(&["search", "bank loan", "--explain"]).contains("fuzzy_rate"));
+    assert!(sandbox.fails(&["search", "bank", "--theme", "sport"]).contains("porul themes"));
     sandbox.write("bad.csv", "theme,term,weight\nsport,goal,7\n");
-    assert!(
-        sandbox
-            .fails(&["index", "bad.csv", "--themes", "bad.csv"])
-            .contains("bad.csv:2")
-    );
+    assert!(sandbox.fails(&["index", "bad.csv", "--themes", "bad.csv"]).contains("bad.csv:2"));
 }
 
 #[test]
@@ -519,11 +396,7 @@ fn clouds_are_learned_once_there_is_enough_and_read_back() {
 #[test]
 fn documents_cannot_steer_the_terminal() {
     let sandbox = Sandbox::with_titles(&["owl \u{1b}[2J\u{7}\u{202e}gone"]);
-    let output = sandbox
-        .command(&["search", "owl"])
-        .env("CLICOLOR_FORCE", "1")
-        .output()
-        .unwrap();
+    let output = sandbox.command(&["search", "owl"]).env("CLICOLOR_FORCE", "1").output().unwrap();
     let output = String::from_utf8(output.stdout).unwrap();
     assert!(
         output.contains("gone")
@@ -536,10 +409,8 @@ fn documents_cannot_steer_the_terminal() {
 #[ignore = "needs PORUL_TEST_DATA"]
 fn a_pasted_title_comes_first() {
     for collection in ["cranfield", "nfcorpus"] {
-        let (sandbox, corpus) = (
-            Sandbox::new(),
-            test_data(&format!("english/{collection}/corpus.jsonl")),
-        );
+        let (sandbox, corpus) =
+            (Sandbox::new(), test_data(&format!("english/{collection}/corpus.jsonl")));
         sandbox.ok(&["index", corpus.to_str().unwrap()]);
         let index = porul::index::Index::open(sandbox.path("index")).unwrap();
         let titles: Vec<_> = index
@@ -547,10 +418,7 @@ fn a_pasted_title_comes_first() {
             .map(|doc| index.document(doc).unwrap().title)
             .filter(|title| !title.is_empty())
             .collect();
-        let options = porul::rank::Options {
-            limit: 1,
-            ..Default::default()
-        };
+        let options = porul::rank::Options { limit: 1, ..Default::default() };
         let comes_first = porul::rank::Searcher::for_each(&index, &titles, |searcher, title| {
             searcher
                 .search(title, &options)

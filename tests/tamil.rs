@@ -9,10 +9,7 @@ fn best(sandbox: &Sandbox, query: &str) -> [String; 2] {
     let hit = &sandbox.json(&["search", query])["hits"][0];
     let found = |key: &str| hit["matches"][0][key].as_str().unwrap_or("nothing");
     let id = hit["id"].as_str().unwrap_or("none");
-    [
-        id.into(),
-        format!("{} {}", found("text"), found("relation")),
-    ]
+    [id.into(), format!("{} {}", found("text"), found("relation"))]
 }
 
 fn with_lexicon(titles: &[&str], lexicon: &str) -> Sandbox {
@@ -45,11 +42,7 @@ fn highlights_cover_the_word_as_it_was_typed() {
     for (title, query, typed) in [
         ("புதிய வங்\u{200c}கி\u{ad}கள்", "வங்கி", "வங்\u{200c}கி\u{ad}கள்"),
         ("ஒரு கில\u{bbe}\u{bc7} அரிசி", "கிலோ", "கில\u{bbe}\u{bc7}"),
-        (
-            "வேண்டும்.த\u{bc7}\u{bbe}\u{bcd}தல்",
-            "தேர்தல்",
-            "த\u{bc7}\u{bbe}\u{bcd}தல்",
-        ),
+        ("வேண்டும்.த\u{bc7}\u{bbe}\u{bcd}தல்", "தேர்தல்", "த\u{bc7}\u{bbe}\u{bcd}தல்"),
         ("NPPயின் வெற்றி", "npp", "NPP"),
         ("௨௦௨௪ஆம் ஆண்டு", "2024", "௨௦௨௪"),
     ] {
@@ -105,12 +98,7 @@ fn a_word_list_links_words_and_their_concepts() {
 #[test]
 fn a_lexicon_serves_other_languages_and_jargon() {
     let sandbox = with_lexicon(
-        &[
-            "Les chiens aboient",
-            "Собака лает",
-            "Suspected MCI",
-            "Running kubernetes",
-        ],
+        &["Les chiens aboient", "Собака лает", "Suspected MCI", "Running kubernetes"],
         "chien,dog\nсобака,dog\nMCI,heart attack\nk8s,kubernetes\n",
     );
     let mut dogs = sandbox.search(&["dog"]);
@@ -125,21 +113,13 @@ fn bad_rows_are_named_and_a_useless_lexicon_is_refused() {
     let sandbox = Sandbox::with_titles(&["வங்கி"]);
     sandbox.write("useless.tsv", "வங்கி\tqqqzzz\n");
     let message = sandbox.fails(&["index", "titles.jsonl", "--lexicon", "useless.tsv"]);
-    assert!(
-        message.contains("useless.tsv: no entry resolves"),
-        "{message}"
-    );
+    assert!(message.contains("useless.tsv: no entry resolves"), "{message}");
 
     sandbox.write("words.tsv", "வங்கி\tbank\nகடன்\nகிளை\tbranch\n");
     let index = ["index", "titles.jsonl", "--lexicon", "words.tsv"];
     sandbox.fails(&[&index[..], &["--strict"]].concat());
     assert!(sandbox.search(&["bank"]).is_empty());
-    assert!(
-        sandbox
-            .exits(3, &index)
-            .1
-            .contains("words.tsv:2: expected two columns")
-    );
+    assert!(sandbox.exits(3, &index).1.contains("words.tsv:2: expected two columns"));
     assert_eq!(sandbox.search(&["bank"]), ["A"]);
 }
 

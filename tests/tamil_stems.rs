@@ -14,9 +14,7 @@ use porul::text::{self, Script};
 /// word takes the lemma of its first part.
 fn lemmas(conllu: &str, as_written: bool) -> BTreeSet<(String, &str)> {
     let mut words = BTreeSet::new();
-    let mut rows = conllu
-        .lines()
-        .map(|row| row.split('\t').collect::<Vec<_>>());
+    let mut rows = conllu.lines().map(|row| row.split('\t').collect::<Vec<_>>());
     while let Some(row) = rows.next() {
         let [id, form, mut lemma, ..] = row[..] else {
             continue;
@@ -48,10 +46,8 @@ fn pairs<T: Hash + Eq>(items: impl Iterator<Item = T>) -> f64 {
 #[ignore = "needs PORUL_TEST_DATA"]
 fn words_that_share_a_stem_share_a_lemma() {
     let read = |part| {
-        fs::read_to_string(common::test_data(&format!(
-            "tamil-words/ta_ttb-ud-{part}.conllu"
-        )))
-        .unwrap()
+        fs::read_to_string(common::test_data(&format!("tamil-words/ta_ttb-ud-{part}.conllu")))
+            .unwrap()
     };
     let treebank = read("train") + &read("dev");
     for as_written in [true, false] {

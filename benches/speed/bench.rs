@@ -32,23 +32,14 @@ pub struct Subject<'a> {
 
 impl<'a> Subject<'a> {
     pub fn new(engine: &'a Engine, corpus: &'a Path, build: Build) -> Self {
-        Self {
-            engine,
-            corpus,
-            build: engine.nearest(build),
-        }
+        Self { engine, corpus, build: engine.nearest(build) }
     }
 }
 
 impl Bench {
     pub fn new(folder: &Path, repeat: usize, queries: Vec<String>) -> Result<Self> {
         fs::create_dir_all(folder)?;
-        let bench = Self {
-            folder: folder.into(),
-            repeat,
-            queries,
-            built: HashMap::new(),
-        };
+        let bench = Self { folder: folder.into(), repeat, queries, built: HashMap::new() };
         corpus::write_queries(&bench.queries, &bench.queries_file())?;
         Ok(bench)
     }
@@ -70,13 +61,7 @@ impl Bench {
     /// The whole file of queries, in one process.
     pub fn run(&self, subject: Subject, mode: Mode, limit: usize) -> Result<Cost> {
         let index = self.index(subject)?;
-        self.median(|| {
-            Cost::of(
-                subject
-                    .engine
-                    .run(&index, &self.queries_file(), mode, limit),
-            )
-        })
+        self.median(|| Cost::of(subject.engine.run(&index, &self.queries_file(), mode, limit)))
     }
 
     /// One `porul search` process for each query.
@@ -84,11 +69,7 @@ impl Bench {
         let index = self.index(subject)?;
         let search = |query| {
             let mut command = Command::new(porul);
-            command
-                .args(["search", "--index"])
-                .arg(&index)
-                .arg("--")
-                .arg(query);
+            command.args(["search", "--index"]).arg(&index).arg("--").arg(query);
             Cost::of(command)
         };
         self.queries.iter().take(SEARCHES).map(search).collect()
@@ -98,20 +79,14 @@ impl Bench {
     pub fn speedups(&self, subject: Subject) -> Result<[f64; 2]> {
         let indexing = |cores| self.median(|| self.build(subject, Some(cores)));
         let indexing = indexing(1)?.wall / indexing(2)?.wall;
-        let run = subject.engine.run(
-            &self.index(subject)?,
-            &self.queries_file(),
-            Mode::Semantic,
-            1000,
-        );
+        let run =
+            subject.engine.run(&self.index(subject)?, &self.queries_file(), Mode::Semantic, 1000);
         let run = |cores| self.median(|| Cost::of(on_cores(cores, &run)?));
         Ok([indexing, run(1)?.wall / run(2)?.wall])
     }
 
     fn median(&self, measure: impl Fn() -> Result<Cost>) -> Result<Cost> {
-        let costs = (0..self.repeat)
-            .map(|_| measure())
-            .collect::<Result<Vec<_>>>()?;
+        let costs = (0..self.repeat).map(|_| measure()).collect::<Result<Vec<_>>>()?;
         Ok(Cost::quantile(&costs, 0.5))
     }
 
@@ -154,14 +129,7 @@ impl Bench {
         Ok(folder)
     }
 
-    fn index_path(
-        &self,
-        Subject {
-            engine,
-            corpus,
-            build,
-        }: Subject,
-    ) -> PathBuf {
+    fn index_path(&self, Subject { engine, corpus, build }: Subject) -> PathBuf {
         self.place(corpus, &format!("{}-{build:?}", engine.name()))
     }
 
@@ -178,9 +146,7 @@ impl Bench {
 
 fn bytes_in(path: &Path) -> Result<u64> {
     if path.is_dir() {
-        fs::read_dir(path)?
-            .map(|entry| bytes_in(&entry?.path()))
-            .sum()
+        fs::read_dir(path)?.map(|entry| bytes_in(&entry?.path())).sum()
     } else if path.ends_with(crate::stock::IDS) {
         Ok(0)
     } else {

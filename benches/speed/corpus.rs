@@ -23,23 +23,17 @@ fn documents(corpus: &Path) -> Result<impl Iterator<Item = PlainDocument>> {
             Event::Record(record) => Some(record.document),
             _ => None,
         });
-    Ok(records.map(
-        |Document {
-             id, title, text, ..
-         }| PlainDocument {
-            id: id.replace(char::is_whitespace, "_"),
-            contents: format!("{title}\n{text}"),
-        },
-    ))
+    Ok(records.map(|Document { id, title, text, .. }| PlainDocument {
+        id: id.replace(char::is_whitespace, "_"),
+        contents: format!("{title}\n{text}"),
+    }))
 }
 
 /// Writes one file for each core, since Anserini gives each file to one thread.
 pub fn write_plain(corpus: &Path, folder: &Path) -> Result<()> {
     fs::create_dir_all(folder)?;
     let create = |part| File::create(folder.join(format!("{part}.jsonl"))).map(BufWriter::new);
-    let mut parts = (0..crate::cores())
-        .map(create)
-        .collect::<Result<Vec<_>, _>>()?;
+    let mut parts = (0..crate::cores()).map(create).collect::<Result<Vec<_>, _>>()?;
     for (document, part) in documents(corpus)?.zip((0..parts.len()).cycle()) {
         writeln!(parts[part], "{}", serde_json::to_string(&document)?)?;
     }
@@ -56,13 +50,10 @@ pub fn queries(given: Option<&Path>, corpus: &Path) -> Result<Vec<String>> {
     let drawn = random.choose_multiple(documents(corpus)?, DRAWN_QUERIES);
     let query = |document: &PlainDocument| {
         let words = document.contents.split_whitespace();
-        let words: Vec<&str> = words
-            .filter(|word| !word.contains(|c: char| c.is_ascii_punctuation()))
-            .collect();
+        let words: Vec<&str> =
+            words.filter(|word| !word.contains(|c: char| c.is_ascii_punctuation())).collect();
         let length = random.usize(2..=6);
-        random
-            .choice(words.windows(length))
-            .map(|run| run.join(" "))
+        random.choice(words.windows(length)).map(|run| run.join(" "))
     };
     let queries: Vec<String> = drawn.iter().filter_map(query).collect();
     ensure!(
@@ -74,8 +65,6 @@ pub fn queries(given: Option<&Path>, corpus: &Path) -> Result<Vec<String>> {
 
 /// Writes `id<TAB>text` lines, which every engine reads.
 pub fn write_queries(queries: &[String], path: &Path) -> Result<()> {
-    let lines = (1..)
-        .zip(queries)
-        .map(|(id, text)| format!("{id}\t{text}\n"));
+    let lines = (1..).zip(queries).map(|(id, text)| format!("{id}\t{text}\n"));
     Ok(fs::write(path, lines.collect::<String>())?)
 }

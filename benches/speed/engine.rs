@@ -48,12 +48,7 @@ impl Engine {
     pub fn index(&self, input: &Path, index: &Path, build: Build) -> Command {
         let mut command = self.command("index", "stock-index", "index.IndexCollection", index);
         if let Self::Anserini(_) = self {
-            command.args([
-                "-collection",
-                "JsonCollection",
-                "-storePositions",
-                "-storeContents",
-            ]);
+            command.args(["-collection", "JsonCollection", "-storePositions", "-storeContents"]);
             command.args(["-threads", &crate::cores().to_string(), "-input"]);
         }
         command.arg(input).args(match build {
@@ -71,15 +66,11 @@ impl Engine {
         match self {
             Self::Porul(_) => {
                 let mode = if keyword { "keyword" } else { "semantic" };
-                command
-                    .arg(queries)
-                    .args(["--limit", &limit, "--mode", mode])
+                command.arg(queries).args(["--limit", &limit, "--mode", mode])
             }
             Self::Tantivy(_) => command.arg(queries).arg(limit),
             Self::Anserini(_) => {
-                command
-                    .args(["-topicReader", "TsvInt", "-topics"])
-                    .arg(queries);
+                command.args(["-topicReader", "TsvInt", "-topics"]).arg(queries);
                 command.arg("-output").arg(index.with_extension("run"));
                 command.args(["-hits", &limit, "-threads", "1", "-bm25"]);
                 command.args((!keyword).then_some("-rm3"))
@@ -98,9 +89,7 @@ impl Engine {
             Self::Porul(_) => command.args([porul, "--index"]),
             Self::Tantivy(_) => command.arg(tantivy),
             Self::Anserini(jar) => {
-                command
-                    .args(["--add-modules", "jdk.incubator.vector", "-cp"])
-                    .arg(jar);
+                command.args(["--add-modules", "jdk.incubator.vector", "-cp"]).arg(jar);
                 command.args([&format!("io.anserini.{anserini}"), "-index"])
             }
         };

@@ -89,20 +89,11 @@ fn main() -> Result<()> {
     let scratch = tempfile::tempdir()?;
     let queries = corpus::queries(args.queries.as_deref(), corpus)?;
     let (count, cores, repeat) = (queries.len(), cores(), args.repeat.get());
-    let mut bench = Bench::new(
-        args.keep.as_deref().unwrap_or(scratch.path()),
-        repeat,
-        queries,
-    )?;
-    writeln!(
-        io::stdout(),
-        "{count} queries, {cores} cores, median of {repeat}.\n"
-    )?;
+    let mut bench = Bench::new(args.keep.as_deref().unwrap_or(scratch.path()), repeat, queries)?;
+    writeln!(io::stdout(), "{count} queries, {cores} cores, median of {repeat}.\n")?;
 
-    let mut engines = vec![
-        Engine::Porul(args.porul.clone()),
-        Engine::Tantivy(std::env::current_exe()?),
-    ];
+    let mut engines =
+        vec![Engine::Porul(args.porul.clone()), Engine::Tantivy(std::env::current_exe()?)];
     engines.extend(args.anserini.clone().map(Engine::Anserini));
     let table = Table { engines };
     table.header()?;
@@ -120,25 +111,17 @@ fn measure(row: Row, args: &Args, corpus: &Path, bench: &mut Bench, table: &Tabl
         })
     };
     let run = |bench: &Bench, label, mode, limit| {
-        let build = if mode == Mode::Semantic {
-            Build::Vectors
-        } else {
-            Build::Default
-        };
+        let build = if mode == Mode::Semantic { Build::Vectors } else { Build::Default };
         table.compare(label, "s", &mut |engine| {
-            Ok(bench
-                .run(Subject::new(engine, corpus, build), mode, limit)?
-                .cpu)
+            Ok(bench.run(Subject::new(engine, corpus, build), mode, limit)?.cpu)
         })
     };
     let porul = Subject::new(&table.engines[0], corpus, Build::Default);
     match row {
         Row::Index => indexing("Indexing, CPU time", corpus, Build::Default),
-        Row::IndexFirst => indexing(
-            "Indexing, `--wsd first`, CPU time",
-            corpus,
-            Build::FirstSenses,
-        ),
+        Row::IndexFirst => {
+            indexing("Indexing, `--wsd first`, CPU time", corpus, Build::FirstSenses)
+        }
         Row::IndexShort => match &args.short {
             Some(short) => indexing("Indexing short texts, CPU time", short, Build::Default),
             None => Ok(()),
@@ -147,84 +130,45 @@ fn measure(row: Row, args: &Args, corpus: &Path, bench: &mut Bench, table: &Tabl
             Ok(bench.size(Subject::new(engine, corpus, Build::Default))? / 1e6)
         }),
         Row::Memory => table.compare("Indexing, peak memory", "MB", &mut |engine| {
-            Ok(bench
-                .indexing(Subject::new(engine, corpus, Build::Default))?
-                .memory
-                / 1e6)
+            Ok(bench.indexing(Subject::new(engine, corpus, Build::Default))?.memory / 1e6)
         }),
-        Row::Keyword1000 => run(
-            bench,
-            "`run`, keyword, top 1,000, CPU time",
-            Mode::Keyword,
-            1000,
-        ),
-        Row::Semantic10 => run(
-            bench,
-            "`run`, semantic, top 10, CPU time",
-            Mode::Semantic,
-            10,
-        ),
-        Row::Semantic1000 => run(
-            bench,
-            "`run`, semantic, top 1,000, CPU time",
-            Mode::Semantic,
-            1000,
-        ),
+        Row::Keyword1000 => run(bench, "`run`, keyword, top 1,000, CPU time", Mode::Keyword, 1000),
+        Row::Semantic10 => run(bench, "`run`, semantic, top 10, CPU time", Mode::Semantic, 10),
+        Row::Semantic1000 => {
+            run(bench, "`run`, semantic, top 1,000, CPU time", Mode::Semantic, 1000)
+        }
         Row::Search => {
             let costs = bench.searches(&args.porul, porul)?;
-            [("median", 0.5), ("99th percentile", 0.99)]
-                .into_iter()
-                .try_for_each(|(name, share)| {
+            [("median", 0.5), ("99th percentile", 0.99)].into_iter().try_for_each(
+                |(name, share)| {
                     let Cost { wall, cpu, .. } = Cost::quantile(&costs, share);
                     let time = format!("{:.1} ms ({:.1} ms CPU)", wall * 1e3, cpu * 1e3);
                     table.line([format!("One `search` process, {name}"), time])
-                })
+                },
+            )
         }
-        Row::Cores => ["indexing", "`run`"]
-            .into_iter()
-            .zip(bench.speedups(porul)?)
-            .try_for_each(|(name, speedup)| {
-                table.line([
-                    format!("Speed-up on two cores, {name}"),
-                    format!("{speedup:.2}×"),
-                ])
-            }),
+        Row::Cores => ["indexing", "`run`"].into_iter().zip(bench.speedups(porul)?).try_for_each(
+            |(name, speedup)| {
+                table.line([format!("Speed-up on two cores, {name}"), format!("{speedup:.2}×")])
+            },
+        ),
     }
 }
 
 impl Table {
     fn header(&self) -> Result<()> {
         let names = self.engines.iter().map(|engine| engine.name().to_owned());
-        let ratios = self.engines[1..]
-            .iter()
-            .map(|peer| format!("Porul ÷ {}", peer.name()));
-        self.line(
-            ["Measurement".to_owned()]
-                .into_iter()
-                .chain(names)
-                .chain(ratios),
-        )?;
-        self.line(
-            ["---".to_owned()]
-                .into_iter()
-                .chain(std::iter::repeat("---:".to_owned())),
-        )
+        let ratios = self.engines[1..].iter().map(|peer| format!("Porul ÷ {}", peer.name()));
+        self.line(["Measurement".to_owned()].into_iter().chain(names).chain(ratios))?;
+        self.line(["---".to_owned()].into_iter().chain(std::iter::repeat("---:".to_owned())))
     }
 
     /// A figure for each engine, then Porul's as a multiple of each peer's.
     fn compare(&self, label: &str, unit: &str, figure: Figure) -> Result<()> {
-        let figures = self
-            .engines
-            .iter()
-            .map(figure)
-            .collect::<Result<Vec<_>>>()?;
+        let figures = self.engines.iter().map(figure).collect::<Result<Vec<_>>>()?;
         let decimals = if unit == "s" { 2 } else { 0 };
-        let shown = figures
-            .iter()
-            .map(|figure| format!("{figure:.decimals$} {unit}"));
-        let ratios = figures[1..]
-            .iter()
-            .map(|peer| format!("{:.2}×", figures[0] / peer));
+        let shown = figures.iter().map(|figure| format!("{figure:.decimals$} {unit}"));
+        let ratios = figures[1..].iter().map(|peer| format!("{:.2}×", figures[0] / peer));
         self.line([label.to_owned()].into_iter().chain(shown).chain(ratios))
     }
 

@@ -22,18 +22,12 @@ impl Cost {
         let mut messages = tempfile::tempfile()?;
         command.stdout(Stdio::null()).stderr(messages.try_clone()?);
         let start = Instant::now();
-        let child = command
-            .spawn()
-            .with_context(|| format!("cannot start {command:?}"))?
-            .id();
+        let child = command.spawn().with_context(|| format!("cannot start {command:?}"))?.id();
         let mut status = 0;
         // SAFETY: `rusage` is plain numbers, and both pointers outlive the call.
         let (waited, usage) = unsafe {
             let mut usage: libc::rusage = std::mem::zeroed();
-            (
-                libc::wait4(child as libc::pid_t, &mut status, 0, &mut usage),
-                usage,
-            )
+            (libc::wait4(child as libc::pid_t, &mut status, 0, &mut usage), usage)
         };
         let wall = start.elapsed().as_secs_f64();
         if waited < 0 || status != 0 {
@@ -43,11 +37,7 @@ impl Cost {
             bail!("{command:?} failed:\n{text}");
         }
         let seconds = |time: libc::timeval| time.tv_sec as f64 + time.tv_usec as f64 / 1e6;
-        let unit = if cfg!(target_os = "macos") {
-            1.0
-        } else {
-            1024.0
-        };
+        let unit = if cfg!(target_os = "macos") { 1.0 } else { 1024.0 };
         Ok(Self {
             cpu: seconds(usage.ru_utime) + seconds(usage.ru_stime),
             wall,
@@ -75,25 +65,14 @@ impl Cost {
 /// A thread count would not do: it leaves the threads that read and merge free to use other cores.
 pub fn on_cores(cores: usize, command: &Command) -> Result<Command> {
     let status = std::fs::read_to_string("/proc/self/status")?;
-    let list = status
-        .lines()
-        .find_map(|line| line.strip_prefix("Cpus_allowed_list:"));
+    let list = status.lines().find_map(|line| line.strip_prefix("Cpus_allowed_list:"));
     let mut allowed = Vec::new();
-    for range in list
-        .context("cannot tell which cores are ours")?
-        .trim()
-        .split(',')
-    {
+    for range in list.context("cannot tell which cores are ours")?.trim().split(',') {
         let (first, last) = range.split_once('-').unwrap_or((range, range));
         allowed.extend((first.parse::<u32>()?..=last.parse()?).map(|core| core.to_string()));
     }
-    let chosen = allowed
-        .get(..cores)
-        .context("the machine has too few cores")?;
+    let chosen = allowed.get(..cores).context("the machine has too few cores")?;
     let mut confined = Command::new("taskset");
-    confined
-        .args(["-c", &chosen.join(",")])
-        .arg(command.get_program())
-        .args(command.get_args());
+    confined.args(["-c", &chosen.join(",")]).arg(command.get_program()).args(command.get_args());
     Ok(confined)
 }

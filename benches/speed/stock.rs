@@ -29,11 +29,7 @@ pub enum Step {
     #[command(name = "stock-ids", hide = true)]
     Ids { index: PathBuf },
     #[command(name = "stock-run", hide = true)]
-    Run {
-        index: PathBuf,
-        queries: PathBuf,
-        limit: usize,
-    },
+    Run { index: PathBuf, queries: PathBuf, limit: usize },
 }
 
 impl Step {
@@ -41,11 +37,7 @@ impl Step {
         match self {
             Self::Index { index, folder } => build(&index, &folder),
             Self::Ids { index } => list_ids(&index),
-            Self::Run {
-                index,
-                queries,
-                limit,
-            } => search(&index, &queries, limit),
+            Self::Run { index, queries, limit } => search(&index, &queries, limit),
         }
     }
 }
@@ -55,13 +47,9 @@ fn build(path: &Path, folder: &Path) -> Result<()> {
     let indexing = TextFieldIndexing::default()
         .set_tokenizer("en_stem")
         .set_index_option(IndexRecordOption::WithFreqsAndPositions);
-    let text = TextOptions::default()
-        .set_indexing_options(indexing)
-        .set_stored();
-    let (id, text) = (
-        schema.add_text_field("id", STRING | STORED),
-        schema.add_text_field("text", text),
-    );
+    let text = TextOptions::default().set_indexing_options(indexing).set_stored();
+    let (id, text) =
+        (schema.add_text_field("id", STRING | STORED), schema.add_text_field("text", text));
     fs::create_dir_all(path)?;
     let index = Index::create_in_dir(path, schema.build())?;
     let mut writer: IndexWriter = index.writer(crate::cores().min(8) * MEMORY_PER_THREAD)?;
@@ -97,9 +85,8 @@ fn search(path: &Path, queries: &Path, limit: usize) -> Result<()> {
     let ids = fs::read_to_string(path.join(IDS))?;
     let mut ids = ids.lines();
     let segments = searcher.segment_readers().iter();
-    let ids: Vec<Vec<&str>> = segments
-        .map(|segment| ids.by_ref().take(segment.max_doc() as usize).collect())
-        .collect();
+    let ids: Vec<Vec<&str>> =
+        segments.map(|segment| ids.by_ref().take(segment.max_doc() as usize).collect()).collect();
     let id = |at: DocAddress| ids[at.segment_ord as usize][at.doc_id as usize];
 
     let mut out = BufWriter::new(io::stdout().lock());

@@ -31,11 +31,7 @@ pub struct Corpus {
 }
 
 fn malformed(path: &Path, line: impl Into<Option<u64>>, message: String) -> Error {
-    Error {
-        path: path.display().to_string(),
-        line: line.into(),
-        cause: Cause::Malformed(message),
-    }
+    Error { path: path.display().to_string(), line: line.into(), cause: Cause::Malformed(message) }
 }
 
 impl Corpus {
@@ -43,26 +39,17 @@ impl Corpus {
     pub fn read(path: &Path) -> Result<Self, Error> {
         let xml = source::read_text(path)?;
         let mut reader = Reader::from_str(&xml);
-        let mut corpus = Self {
-            texts: vec![Default::default()],
-        };
+        let mut corpus = Self { texts: vec![Default::default()] };
         corpus.parse(&mut reader).map_err(|reason| {
             let read = &xml.as_bytes()[..xml.len().min(reader.buffer_position() as usize)];
             let line = 1 + memchr::memchr_iter(b'\n', read).count() as u64;
             malformed(
                 path,
                 line,
-                format!(
-                    "{}; is the all-words XML complete?",
-                    reason.to_string().escape_debug()
-                ),
+                format!("{}; is the all-words XML complete?", reason.to_string().escape_debug()),
             )
         })?;
-        if corpus
-            .texts
-            .iter()
-            .all(|(_, instances)| instances.is_empty())
-        {
+        if corpus.texts.iter().all(|(_, instances)| instances.is_empty()) {
             let example = r#"<instance id="d0.s0.t0" lemma="bank" pos="NOUN">banks</instance>"#;
             return Err(malformed(
                 path,
@@ -115,21 +102,16 @@ impl Corpus {
             "instance" => Some(attribute("id")?.ok_or("an instance has no id")?),
             _ => None,
         };
-        let lemma = attribute("lemma")?
-            .unwrap_or_else(|| surface.to_owned())
-            .to_lowercase();
+        let lemma = attribute("lemma")?.unwrap_or_else(|| surface.to_owned()).to_lowercase();
         let pos = attribute("pos")?.and_then(|name| part_of_speech(&name));
         let lexicon = Lexicon::embedded();
         // Whether an unasked `have` is an auxiliary is left to the tagger.
         let entry = pos
             .filter(|_| id.is_some() || !text::is_stop_word(&lemma) && lemma.len() > 1)
             .and_then(|pos| {
-                lexicon.find(&lemma, pos).or_else(|| {
-                    lexicon
-                        .lookup(&lemma)
-                        .into_iter()
-                        .find(|entry| entry.pos() == pos)
-                })
+                lexicon
+                    .find(&lemma, pos)
+                    .or_else(|| lexicon.lookup(&lemma).into_iter().find(|entry| entry.pos() == pos))
             });
         // An instance such as `%` is no word to the tokenizer.
         let surface = if id.is_some() && text::tokens(surface).next().is_none() {
@@ -148,15 +130,10 @@ impl Corpus {
         let (mut annotation, mut answers) = (Annotation::default(), Vec::<Answer>::new());
         for (text, instances) in &self.texts {
             annotator.annotate_tagged(text, &mut annotation);
-            let units = annotation
-                .units
-                .iter()
-                .filter(|unit| unit.kind != UnitKind::Part);
+            let units = annotation.units.iter().filter(|unit| unit.kind != UnitKind::Part);
             answers.extend(units.filter_map(|unit| {
                 Some(Answer {
-                    id: instances
-                        .get(&text.token_of(&annotation.words_of(unit)[0]))?
-                        .clone(),
+                    id: instances.get(&text.token_of(&annotation.words_of(unit)[0]))?.clone(),
                     sense: annotation.sense_of(unit).filter(|_| unit.entry.is_some())?,
                     probability: annotation.concepts_of(unit)[0].1,
                 })
@@ -220,12 +197,7 @@ impl Gold {
         if gold.is_empty() {
             return Err(malformed(path, None, "the file is empty".into()));
         }
-        let ids = || {
-            corpus
-                .texts
-                .iter()
-                .flat_map(|(_, instances)| instances.values())
-        };
+        let ids = || corpus.texts.iter().flat_map(|(_, instances)| instances.values());
         if !ids().any(|id| gold.contains_key(id)) {
             let (ours, theirs) = (ids().min().cloned(), gold.keys().min().cloned());
             let (ours, theirs) = (ours.unwrap_or_default(), theirs.unwrap_or_default());

@@ -39,11 +39,7 @@ impl Grammar {
 
     pub fn open(lexicon: &'static Lexicon, table: &'static [u8]) -> Self {
         let mut table = Reader(table);
-        Self {
-            lexicon,
-            phrases: Phrases::open(&mut table),
-            tagger: Tagger::open(&mut table),
-        }
+        Self { lexicon, phrases: Phrases::open(&mut table), tagger: Tagger::open(&mut table) }
     }
 }
 
@@ -57,9 +53,7 @@ impl Analyzer {
         ontology: &Ontology,
         translations: Option<&Translations>,
     ) -> Self {
-        Self {
-            forms: Forms::new(grammar, ontology.clone(), translations.cloned()),
-        }
+        Self { forms: Forms::new(grammar, ontology.clone(), translations.cloned()) }
     }
 
     pub fn tokenize(&mut self, parts: &[&str], annotation: &mut Annotation) {
@@ -70,17 +64,15 @@ impl Analyzer {
             // Offsets have 32 bits.
             let text = &text[..text.floor_char_boundary(u32::MAX as usize)];
             let start = annotation.words.len();
-            annotation
-                .words
-                .extend(text::tokens(text).map(|token| Word {
-                    part,
-                    start: token.start as u32,
-                    end: token.end as u32,
-                    stem: StemId(0),
-                    form: FormId(0),
-                    stop: false,
-                    script: token.script,
-                }));
+            annotation.words.extend(text::tokens(text).map(|token| Word {
+                part,
+                start: token.start as u32,
+                end: token.end as u32,
+                stem: StemId(0),
+                form: FormId(0),
+                stop: false,
+                script: token.script,
+            }));
             // Working in batches lets the processor overlap its cache misses.
             for words in annotation.words[start..].chunks_mut(128) {
                 self.forms.intern(text, words);
@@ -176,11 +168,7 @@ impl Targets<'_> {
             return;
         }
         self.add_translations(item.word);
-        let kind = if item.len > 1 {
-            UnitKind::Compound
-        } else {
-            UnitKind::Word
-        };
+        let kind = if item.len > 1 { UnitKind::Compound } else { UnitKind::Word };
         if let Some(lexeme) = item.lexeme {
             self.push(self.certain(item.words(), kind, lexeme));
         } else if !item.traits.readings.is_empty() {
@@ -244,12 +232,7 @@ impl Targets<'_> {
     fn add_parts(&mut self, compound: &Item) {
         let mut at = compound.word;
         while at < compound.words().end {
-            if self
-                .passage
-                .labels
-                .get(self.labels)
-                .is_some_and(|label| label.words.start == at)
-            {
+            if self.passage.labels.get(self.labels).is_some_and(|label| label.words.start == at) {
                 at = self.add_label(UnitKind::Part);
                 continue;
             }
@@ -261,11 +244,7 @@ impl Targets<'_> {
                 } else {
                     compound.words().end - 1
                 };
-                let expected = compound
-                    .tag
-                    .pos()
-                    .filter(|_| at == head)
-                    .unwrap_or(Pos::Noun);
+                let expected = compound.tag.pos().filter(|_| at == head).unwrap_or(Pos::Noun);
                 let readings = self.forms.get(word.form).traits.readings;
                 let chances =
                     pos_priors(&self.forms.lexemes, readings, Some((expected, at == head)));
@@ -299,11 +278,7 @@ impl Targets<'_> {
             self.translated_to = end;
         }
         if let Some(lexeme) = own.filter(|_| !word.stop) {
-            let kind = if at < self.translated_to {
-                UnitKind::Part
-            } else {
-                UnitKind::Translated
-            };
+            let kind = if at < self.translated_to { UnitKind::Part } else { UnitKind::Translated };
             self.push(self.certain(at..at + 1, kind, lexeme));
         }
     }

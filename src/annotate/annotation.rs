@@ -94,9 +94,7 @@ impl Annotation {
     /// that of the synset's first English word.
     pub fn sense_of(&self, unit: &Unit) -> Option<Sense<'static>> {
         let (lexicon, synset) = (Lexicon::embedded(), self.concepts_of(unit)[0].0.synset()?);
-        let own = unit
-            .entry
-            .and_then(|entry| lexicon.entry(entry).sense_in(synset));
+        let own = unit.entry.and_then(|entry| lexicon.entry(entry).sense_in(synset));
         own.or_else(|| lexicon.synset(synset).senses().next())
     }
 
@@ -164,8 +162,7 @@ impl Annotation {
         let mut kept = senses_above(blocks, least / certainty).peekable();
         let best = kept.peek().is_none().then(|| math::argmax(probabilities));
         for sense in kept.chain(best) {
-            self.concepts
-                .push((senses[sense].0, probabilities[sense] * certainty));
+            self.concepts.push((senses[sense].0, probabilities[sense] * certainty));
         }
     }
 

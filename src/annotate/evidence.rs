@@ -62,9 +62,6 @@ pub struct Evidence {
 
 impl From<Reason> for Evidence {
     fn from(reason: Reason) -> Self {
-        Self {
-            reason,
-            words: Vec::new(),
-        }
+        Self { reason, words: Vec::new() }
     }
 }

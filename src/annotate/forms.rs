@@ -65,9 +65,7 @@ impl Strings {
     }
 
     fn get(&self, index: u32) -> &str {
-        let start = index
-            .checked_sub(1)
-            .map_or(0, |before| self.ends[before as usize]);
+        let start = index.checked_sub(1).map_or(0, |before| self.ends[before as usize]);
         &self.text[start..self.ends[index as usize]]
     }
 }
@@ -119,11 +117,7 @@ impl Forms {
     }
 
     pub fn clear(&mut self) {
-        *self = Self::new(
-            self.grammar,
-            self.ontology.clone(),
-            self.translations.take(),
-        );
+        *self = Self::new(self.grammar, self.ontology.clone(), self.translations.take());
     }
 
     pub fn len(&self) -> usize {
@@ -174,10 +168,7 @@ impl Forms {
         let translation = self.translate(&[stem]);
         self.forms.push(Form {
             stem,
-            traits: self
-                .grammar
-                .tagger
-                .word_traits(&normal, script, readings, &self.lexemes),
+            traits: self.grammar.tagger.word_traits(&normal, script, readings, &self.lexemes),
             phrase_word,
             case,
             is_stop,
@@ -196,13 +187,9 @@ impl Forms {
         normal: &str,
         phrase_word: &mut PhraseWord,
     ) -> SmallVec<[(EntryId, bool); 8]> {
-        let Grammar {
-            lexicon, phrases, ..
-        } = self.grammar;
-        let mut entries: SmallVec<_> = phrases
-            .respelled(phrase_word)
-            .map(|id| (id, true))
-            .collect();
+        let Grammar { lexicon, phrases, .. } = self.grammar;
+        let mut entries: SmallVec<_> =
+            phrases.respelled(phrase_word).map(|id| (id, true)).collect();
         for entry in lexicon.all_bases(normal) {
             let is_exact = entry.lemma() == normal;
             entries.push((entry.id, is_exact));
@@ -220,12 +207,7 @@ impl Forms {
     }
 
     fn intern_stem(&mut self, stem: &str) -> StemId {
-        let Self {
-            stems,
-            stem_ids,
-            hasher,
-            ..
-        } = self;
+        let Self { stems, stem_ids, hasher, .. } = self;
         let hash = hasher.hash_one(stem);
         if let Some(&id) = stem_ids.find(hash, |id| stems.get(id.0) == stem) {
             return id;
@@ -237,39 +219,25 @@ impl Forms {
 
     /// The traits of a WordNet phrase whose inflected word has this ending.
     pub fn compound(&mut self, found: Found, ending: Ending) -> Traits {
-        let Self {
-            grammar, lexemes, ..
-        } = self;
+        let Self { grammar, lexemes, .. } = self;
         let traits = self.compounds.entry(found).or_insert_with(|| {
-            let entries: Vec<_> = grammar
-                .phrases
-                .entries(found)
-                .map(|id| (id, true))
-                .collect();
+            let entries: Vec<_> = grammar.phrases.entries(found).map(|id| (id, true)).collect();
             let readings = lexemes.read(grammar.lexicon, &entries, Case::Title);
-            Traits::of_phrase(
-                grammar.lexicon.entry(entries[0].0).lemma(),
-                readings,
-                lexemes,
-            )
+            Traits::of_phrase(grammar.lexicon.entry(entries[0].0).lemma(), readings, lexemes)
         });
         Traits { ending, ..*traits }
     }
 
     pub fn label(&mut self, concepts: SmallVec<[ConceptId; 2]>) -> LexemeId {
-        *self
-            .labels
-            .entry(concepts)
-            .or_insert_with_key(|concepts| self.lexemes.add_label(concepts))
+        *self.labels.entry(concepts).or_insert_with_key(|concepts| self.lexemes.add_label(concepts))
     }
 
     pub fn translate(&mut self, stems: &[StemId]) -> Translation {
         if let Some(&known) = self.translated.get(stems) {
             return known;
         }
-        let found = self.look_up(stems, |table, stems| {
-            (table.senses(stems), table.continues(stems))
-        });
+        let found =
+            self.look_up(stems, |table, stems| (table.senses(stems), table.continues(stems)));
         let (mut senses, continues) = found.unwrap_or_default();
         senses.truncate(MOST_TRANSLATIONS);
         let lexeme = senses.first().map(|&(first, _)| {

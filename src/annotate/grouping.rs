@@ -14,9 +14,8 @@ use crate::ontology::LabelWord;
 const PASSAGE_WORDS: usize = 3000;
 
 /// Abbreviations whose full stop seldom ends a sentence.
-const ABBREVIATIONS: [&str; 14] = [
-    "mr", "mrs", "ms", "dr", "st", "mt", "ft", "prof", "gen", "gov", "sen", "rep", "vs", "cf",
-];
+const ABBREVIATIONS: [&str; 14] =
+    ["mr", "mrs", "ms", "dr", "st", "mt", "ft", "prof", "gen", "gov", "sen", "rep", "vs", "cf"];
 
 /// What stands between two words.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -52,10 +51,7 @@ impl Text<'_> {
                 gap => classify(gap, || self.surface(word), || self.surface(next)),
             },
             None => Gap::End(
-                part[word.end as usize..]
-                    .iter()
-                    .copied()
-                    .find(|mark| b".?!".contains(mark)),
+                part[word.end as usize..].iter().copied().find(|mark| b".?!".contains(mark)),
             ),
         }
     }
@@ -75,10 +71,7 @@ fn classify<'a>(gap: &[u8], before: impl Fn() -> &'a str, after: impl Fn() -> &'
     let is_abbreviation = |word: &str| {
         let is_initial = matches!(word.as_bytes(), [b'A'..=b'Z']);
         is_initial
-            || word.len() <= 4
-                && ABBREVIATIONS
-                    .iter()
-                    .any(|known| known.eq_ignore_ascii_case(word))
+            || word.len() <= 4 && ABBREVIATIONS.iter().any(|known| known.eq_ignore_ascii_case(word))
     };
     match gap {
         b"" | b"-" | b"_" | b"\xe2\x80\x90" | b"\xe2\x80\x91" => return Gap::Hyphen,
@@ -147,17 +140,13 @@ pub fn group(
         passage.items.push(item);
         match forms.get(text.words[at - 1].form).clitic {
             Some(Clitic::S) => passage.items.push(const { Item::mark("s", Tag::Particle) }),
-            Some(Clitic::Auxiliary) => passage
-                .items
-                .push(const { Item::mark("will", Tag::Auxiliary) }),
+            Some(Clitic::Auxiliary) => {
+                passage.items.push(const { Item::mark("will", Tag::Auxiliary) })
+            }
             None => {}
         }
         let is_overlong = at - start >= 2 * PASSAGE_WORDS;
-        match if is_overlong {
-            Gap::End(None)
-        } else {
-            text.gap(at - 1)
-        } {
+        match if is_overlong { Gap::End(None) } else { text.gap(at - 1) } {
             Gap::Space | Gap::Hyphen => {}
             Gap::Mark(mark) => passage.items.push(punctuation(mark)),
             Gap::End(mark) => {
@@ -172,10 +161,7 @@ pub fn group(
         }
     }
     if genre == Genre::Query || !has_capitals {
-        let lower = passage
-            .items
-            .iter_mut()
-            .filter(|item| item.shape == Shape::Lower);
+        let lower = passage.items.iter_mut().filter(|item| item.shape == Shape::Lower);
         lower.for_each(|item| item.shape = Shape::Unknown);
     }
     at
@@ -205,10 +191,7 @@ fn discount_forced_case(sentence: &mut [Item]) -> bool {
 #[inline]
 pub fn longest_item(text: Text, at: usize, forms: &mut Forms, passage: &mut Passage) -> Item {
     let first = forms.get(text.words[at].form);
-    let second = text
-        .words
-        .get(at + 1)
-        .map(|word| &forms.get(word.form).phrase_word);
+    let second = text.words.get(at + 1).map(|word| &forms.get(word.form).phrase_word);
     if first.may_start_label
         || second.is_some_and(|second| forms.grammar.phrases.may_start(&first.phrase_word, second))
     {
@@ -232,10 +215,7 @@ pub fn word_item(text: Text, at: usize, forms: &Forms) -> Item {
 
 fn longest_phrase(text: Text, at: usize, forms: &mut Forms, passage: &mut Passage) -> Option<Item> {
     let phrase_word = |at: usize| forms.get(text.words[at].form).phrase_word;
-    let following = |n| {
-        text.spacing(at + n - 1)
-            .map(|spacing| (phrase_word(at + n), spacing))
-    };
+    let following = |n| text.spacing(at + n - 1).map(|spacing| (phrase_word(at + n), spacing));
     if let Some(found) = forms.grammar.phrases.longest(&phrase_word(at), following)
         && let Some(item) = compound_item(text, at, found, forms, &mut passage.labels)
     {
@@ -271,11 +251,7 @@ fn compound_item(
         }
         labels.push(label);
     }
-    let head = if found.inflection == Inflection::Verb {
-        at
-    } else {
-        words.end - 1
-    };
+    let head = if found.inflection == Inflection::Verb { at } else { words.end - 1 };
     let traits = forms.compound(found, forms.get(text.words[head].form).traits.ending);
     Some(phrase_item(text, words, traits, forms))
 }
@@ -293,17 +269,12 @@ fn label_at(text: Text, at: usize, forms: &mut Forms) -> Option<Label> {
     }
     // A label may hold punctuation, as `Loans, secured` and `TCP/IP` do, but not cross sentences.
     let is_joined = |&next: &usize| next == at || !matches!(text.gap(next - 1), Gap::End(_));
-    let words = (at..text.words.len())
-        .take_while(is_joined)
-        .map(|at| &text.words[at]);
+    let words = (at..text.words.len()).take_while(is_joined).map(|at| &text.words[at]);
     let found = forms.ontology.longest_label(words.map(|word| LabelWord {
         surface: text.surface(word),
         normal: forms.normal(word.form),
         stem: forms.stem(word.stem),
     }))?;
     let words = at as u32..(at + found.words) as u32;
-    Some(Label {
-        words,
-        lexeme: forms.label(found.concepts),
-    })
+    Some(Label { words, lexeme: forms.label(found.concepts) })
 }

@@ -100,23 +100,16 @@ impl Lexemes {
 
     /// Its entry or, so that a translated word can be English context, that of its likeliest sense.
     pub fn english<'a>(&self, id: LexemeId, lexicon: &'a Lexicon) -> Option<Entry<'a>> {
-        self.get(id)
-            .entry
-            .map(|entry| lexicon.entry(entry))
-            .or_else(|| {
-                let synset = lexicon.synset(self.senses(id)[0].0.synset()?);
-                Some(synset.senses().next()?.entry)
-            })
+        self.get(id).entry.map(|entry| lexicon.entry(entry)).or_else(|| {
+            let synset = lexicon.synset(self.senses(id)[0].0.synset()?);
+            Some(synset.senses().next()?.entry)
+        })
     }
 
     /// Adds a label, whose concepts are equally likely.
     pub fn add_label(&mut self, concepts: &[ConceptId]) -> LexemeId {
         let share = (concepts.len() as f32).recip();
-        let id = self.add(
-            None,
-            Pos::Noun,
-            concepts.iter().map(|&concept| (concept, share)),
-        );
+        let id = self.add(None, Pos::Noun, concepts.iter().map(|&concept| (concept, share)));
         self.lexemes[id.0 as usize].is_label = true;
         id
     }
@@ -130,12 +123,7 @@ impl Lexemes {
         let start = self.senses.len() as u32;
         self.senses.extend(senses.take(MOST_SENSES));
         let senses = start..self.senses.len() as u32;
-        self.lexemes.push(Lexeme {
-            entry,
-            pos,
-            is_label: false,
-            senses,
-        });
+        self.lexemes.push(Lexeme { entry, pos, is_label: false, senses });
         LexemeId(self.lexemes.len() as u32 - 1)
     }
 
@@ -143,11 +131,7 @@ impl Lexemes {
         if let Some(&id) = self.by_entry.get(&entry.id) {
             return id;
         }
-        let senses = entry
-            .synsets()
-            .iter()
-            .map(|&id| id.into())
-            .zip(entry.priors());
+        let senses = entry.synsets().iter().map(|&id| id.into()).zip(entry.priors());
         let id = self.add(Some(entry.id), entry.pos(), senses);
         self.by_entry.insert(entry.id, id);
         id
@@ -163,12 +147,7 @@ impl Lexemes {
             let (lexeme, pos) = (self.of_entry(entry), entry.pos());
             let weight = frequency(entry, is_exact, case);
             totals[pos as usize] += weight;
-            self.readings.push(Reading {
-                lexeme,
-                pos,
-                share: weight,
-                prior: weight,
-            });
+            self.readings.push(Reading { lexeme, pos, share: weight, prior: weight });
         }
         let readings = &mut self.readings[start..];
         for reading in readings.iter_mut() {
@@ -176,10 +155,7 @@ impl Lexemes {
             reading.prior /= totals.iter().sum::<f32>();
         }
         readings.sort_by(|a, b| b.prior.total_cmp(&a.prior));
-        Readings {
-            start: start as u32,
-            len: entries.len() as u32,
-        }
+        Readings { start: start as u32, len: entries.len() as u32 }
     }
 }
 

@@ -59,21 +59,11 @@ pub struct Related {
 /// Looks up a word or phrase in any inflection, one sense such as `bank#2`, or a sense key.
 pub fn lookup(word: &str, ontology: &Ontology, translations: &Translations) -> Lookup {
     let word = word.trim();
-    let senses = Dictionary {
-        ontology,
-        translations,
-    }
-    .meanings(word);
+    let senses = Dictionary { ontology, translations }.meanings(word);
     let word_list = translations.pairs(&text::stems(word));
-    let suggestion = (senses.is_empty() && word_list.is_empty())
-        .then(|| nearest_lemma(word))
-        .flatten();
-    Lookup {
-        word: word.to_owned(),
-        senses,
-        word_list,
-        suggestion,
-    }
+    let suggestion =
+        (senses.is_empty() && word_list.is_empty()).then(|| nearest_lemma(word)).flatten();
+    Lookup { word: word.to_owned(), senses, word_list, suggestion }
 }
 
 fn nearest_lemma(word: &str) -> Option<String> {
@@ -100,15 +90,8 @@ impl Dictionary<'_> {
         if let Some(sense) = named {
             return vec![self.of_sense(sense)];
         }
-        let own = self
-            .ontology
-            .find(word)
-            .into_iter()
-            .filter(|concept| concept.synset().is_none());
-        let english = lexicon
-            .lookup(word)
-            .into_iter()
-            .flat_map(|entry| entry.senses());
+        let own = self.ontology.find(word).into_iter().filter(|concept| concept.synset().is_none());
+        let english = lexicon.lookup(word).into_iter().flat_map(|entry| entry.senses());
         let translated = self.translations.senses(&text::stems(word)).into_iter();
         let translated = translated.map(|(id, prior)| Meaning {
             prior: Some(prior),
@@ -130,9 +113,8 @@ impl Dictionary<'_> {
     }
 
     fn of_synset(&self, synset: Synset, lemma: &str) -> Meaning {
-        let relations = synset
-            .relations()
-            .map(|(pointer, target)| (pointer.name().to_owned(), target.into()));
+        let relations =
+            synset.relations().map(|(pointer, target)| (pointer.name().to_owned(), target.into()));
         Meaning {
             name: self
                 .ontology
@@ -178,10 +160,7 @@ impl Dictionary<'_> {
             let label = self.ontology.label(target).to_owned();
             match groups.last_mut().filter(|group| group.relation == relation) {
                 Some(group) => group.concepts.push(label),
-                None => groups.push(Related {
-                    relation,
-                    concepts: vec![label],
-                }),
+                None => groups.push(Related { relation, concepts: vec![label] }),
             }
         }
         groups

@@ -52,10 +52,7 @@ pub fn greater(a: f32, b: f32) -> f32 {
 /// The index of the first of the largest.
 #[inline(always)]
 pub fn argmax(values: &[f32]) -> usize {
-    (1..values.len()).fold(
-        0,
-        |best, at| if values[at] > values[best] { at } else { best },
-    )
+    (1..values.len()).fold(0, |best, at| if values[at] > values[best] { at } else { best })
 }
 
 /// Starts to load an item into the cache. The tables are far larger than it, so waiting for them

@@ -86,10 +86,9 @@ enum Method {
 impl Method {
     fn new(wsd: Wsd) -> Self {
         match wsd {
-            Wsd::Learned => Self::Learned(Box::new(Learned::new(
-                Model::embedded(),
-                Lexicon::embedded(),
-            ))),
+            Wsd::Learned => {
+                Self::Learned(Box::new(Learned::new(Model::embedded(), Lexicon::embedded())))
+            }
             Wsd::Published => Self::Published(Published::new(Lexicon::embedded())),
             Wsd::First => Self::First,
         }
@@ -171,22 +170,16 @@ impl Annotator {
         mut evidence: Option<&mut Vec<Evidence>>,
     ) {
         // The published method has no tagger to rule out words, and nor have queries.
-        let reading = if matches!(self.method, Method::Published(_)) {
-            Genre::Query
-        } else {
-            genre
-        };
+        let reading =
+            if matches!(self.method, Method::Published(_)) { Genre::Query } else { genre };
         self.tokenize(parts, annotation);
         let mut next = 0;
         while next < annotation.words.len() {
-            next = self
-                .analyzer
-                .read(parts, &annotation.words, next, reading, &mut self.passage);
+            next = self.analyzer.read(parts, &annotation.words, next, reading, &mut self.passage);
             self.decide(genre, annotation);
             if let Some(evidence) = &mut evidence {
                 let explain = |target| {
-                    self.method
-                        .explain(&self.passage, &self.analyzer.forms.lexemes, target)
+                    self.method.explain(&self.passage, &self.analyzer.forms.lexemes, target)
                 };
                 evidence.extend((0..self.passage.targets.len()).map(explain));
             }
@@ -197,9 +190,7 @@ impl Annotator {
         self.tokenize(&[&tagged.text], annotation);
         let mut next = 0;
         while next < annotation.words.len() {
-            next = self
-                .analyzer
-                .read_tagged(tagged, &annotation.words, next, &mut self.passage);
+            next = self.analyzer.read_tagged(tagged, &annotation.words, next, &mut self.passage);
             self.decide(Genre::Document, annotation);
         }
     }

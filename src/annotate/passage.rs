@@ -17,9 +17,7 @@ pub type Lanes = [f32; LANES];
 pub fn senses_above(probabilities: &[Lanes], least: f32) -> impl Iterator<Item = usize> + use<> {
     let mut bits = 0u64;
     for (nth, block) in probabilities.iter().enumerate() {
-        let above = (0..LANES).fold(0u8, |bits, lane| {
-            bits | u8::from(block[lane] > least) << lane
-        });
+        let above = (0..LANES).fold(0u8, |bits, lane| bits | u8::from(block[lane] > least) << lane);
         bits |= u64::from(above) << (nth * LANES);
     }
     std::iter::from_fn(move || {
@@ -106,9 +104,8 @@ impl Item {
     #[inline]
     pub fn set_tag(&mut self, tag: Tag) {
         self.tag = tag;
-        self.pos_chances = (255u128 << (8 * tag as u32)).to_le_bytes()[..4]
-            .try_into()
-            .unwrap_or_default();
+        self.pos_chances =
+            (255u128 << (8 * tag as u32)).to_le_bytes()[..4].try_into().unwrap_or_default();
     }
 
     /// Leaves the tagger no choice.
@@ -125,9 +122,7 @@ impl Item {
     /// The word at `at` with two items on each side.
     #[inline(always)]
     pub fn around(items: &[Self], at: usize) -> &[Self; 5] {
-        items[at - 2..]
-            .first_chunk()
-            .expect("boundaries surround every word")
+        items[at - 2..].first_chunk().expect("boundaries surround every word")
     }
 }
 

@@ -94,11 +94,7 @@ impl Phrases {
     }
 
     pub fn word(&self, normal: &str) -> PhraseWord {
-        let mut word = PhraseWord {
-            nodes: [NOWHERE; 3],
-            bits: 0,
-            followers: 0,
-        };
+        let mut word = PhraseWord { nodes: [NOWHERE; 3], bits: 0, followers: 0 };
         self.add_base(&mut word, Inflection::None, normal);
         word
     }
@@ -146,11 +142,7 @@ impl Phrases {
                     Inflection::Verb => leaf.pos == Pos::Verb as u16,
                 }
         };
-        self.leaves
-            .get(found.node)
-            .iter()
-            .filter(fits)
-            .map(|leaf| leaf.entry)
+        self.leaves.get(found.node).iter().filter(fits).map(|leaf| leaf.entry)
     }
 
     /// The longest phrase that starts with `first`. `following(n)` gives the word `n` places on and
@@ -167,12 +159,7 @@ impl Phrases {
             let node = first.nodes[inflection as usize];
             if node != NOWHERE {
                 self.extend(
-                    Found {
-                        node,
-                        inflection,
-                        spacing: Spacing::Hyphens,
-                        len: 1,
-                    },
+                    Found { node, inflection, spacing: Spacing::Hyphens, len: 1 },
                     &following,
                     &mut best,
                 );
@@ -192,28 +179,18 @@ impl Phrases {
         else {
             return;
         };
-        let spacing = if prefix.spacing == Spacing::Spaces {
-            Spacing::Spaces
-        } else {
-            spacing
-        };
+        let spacing = if prefix.spacing == Spacing::Spaces { Spacing::Spaces } else { spacing };
         let singular = match prefix.inflection {
             Inflection::None => next.nodes[Inflection::Noun as usize],
             _ => NOWHERE,
         };
-        for (word, inflection) in [
-            (next.nodes[0], prefix.inflection),
-            (singular, Inflection::Noun),
-        ] {
+        for (word, inflection) in [(next.nodes[0], prefix.inflection), (singular, Inflection::Noun)]
+        {
             if word != NOWHERE
                 && let Ok(at) = branches.binary_search_by_key(&word, |branch| branch.word)
             {
-                let found = Found {
-                    node: branches[at].node,
-                    inflection,
-                    spacing,
-                    len: prefix.len + 1,
-                };
+                let found =
+                    Found { node: branches[at].node, inflection, spacing, len: prefix.len + 1 };
                 if best.is_none_or(|best| best.len < found.len)
                     && self.entries(found).next().is_some()
                 {

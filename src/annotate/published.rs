@@ -50,12 +50,7 @@ fn commonest<'a>(entries: impl Iterator<Item = Entry<'a>>) -> Option<Entry<'a>> 
 
 impl Published {
     pub fn new(lexicon: &'static Lexicon) -> Self {
-        Self {
-            lexicon,
-            glosses: HashMap::new(),
-            terms: Vec::new(),
-            by_lexeme: HashMap::new(),
-        }
+        Self { lexicon, glosses: HashMap::new(), terms: Vec::new(), by_lexeme: HashMap::new() }
     }
 
     /// Fills in the passage's probabilities, each of them 0 or 1.
@@ -82,8 +77,7 @@ impl Published {
             if passage.targets[target].is_open() {
                 passage.choose(
                     target,
-                    self.decision(passage.targets[target].lexeme)
-                        .map_or(0, |fixed| fixed.0),
+                    self.decision(passage.targets[target].lexeme).map_or(0, |fixed| fixed.0),
                 );
             }
         }
@@ -91,8 +85,7 @@ impl Published {
 
     /// Why a lexeme of the last passage has its sense.
     pub fn explain(&self, lexeme: LexemeId) -> Evidence {
-        self.decision(lexeme)
-            .map_or(Reason::Default.into(), |fixed| fixed.1.clone())
+        self.decision(lexeme).map_or(Reason::Default.into(), |fixed| fixed.1.clone())
     }
 
     fn decision(&self, lexeme: LexemeId) -> Option<&(usize, Evidence)> {
@@ -113,10 +106,8 @@ impl Published {
     fn list_terms(&mut self, passage: &Passage, lexemes: &Lexemes) {
         self.terms.clear();
         self.by_lexeme.clear();
-        for target in passage
-            .targets
-            .iter()
-            .filter(|target| !passage.items[target.item as usize].is_stop)
+        for target in
+            passage.targets.iter().filter(|target| !passage.items[target.item as usize].is_stop)
         {
             let lexeme = lexemes.get(target.lexeme);
             // The paper knows no phrases, so the parts of one speak for it unless it is in doubt.
@@ -124,17 +115,12 @@ impl Published {
             if is_left_out || self.by_lexeme.contains_key(&target.lexeme) {
                 continue;
             }
-            let synsets: Vec<_> = lexemes
-                .senses(target.lexeme)
-                .iter()
-                .filter_map(|sense| sense.0.synset())
-                .collect();
+            let synsets: Vec<_> =
+                lexemes.senses(target.lexeme).iter().filter_map(|sense| sense.0.synset()).collect();
             self.by_lexeme.insert(target.lexeme, self.terms.len());
             self.terms.push(Term {
                 word: target.words.start,
-                lemma: lexemes
-                    .english(target.lexeme, self.lexicon)
-                    .map(Entry::lemma_id),
+                lemma: lexemes.english(target.lexeme, self.lexicon).map(Entry::lemma_id),
                 pos: lexeme.pos,
                 fixed: (synsets.len() == 1).then(|| (0, Reason::Monosemous.into())),
                 synsets,
@@ -145,17 +131,9 @@ impl Published {
     /// Fixes each noun whose sense, with its parents, shares more lemmas with the passage than any
     /// other does.
     fn overlap_glosses(&mut self) {
-        let context: HashMap<_, _> = self
-            .terms
-            .iter()
-            .rev()
-            .filter_map(|term| Some((term.lemma?, term.word)))
-            .collect();
-        for term in self
-            .terms
-            .iter_mut()
-            .filter(|term| term.is_open() && term.pos == Pos::Noun)
-        {
+        let context: HashMap<_, _> =
+            self.terms.iter().rev().filter_map(|term| Some((term.lemma?, term.word))).collect();
+        for term in self.terms.iter_mut().filter(|term| term.is_open() && term.pos == Pos::Noun) {
             let overlap = |&synset: &SynsetId| {
                 let mut words = Vec::new();
                 for id in self.lexicon.synset(synset).parents().chain([synset]) {
@@ -173,9 +151,7 @@ impl Published {
             let mut overlaps: Vec<_> = term.synsets.iter().map(overlap).enumerate().collect();
             overlaps.sort_by_key(|(_, words)| words.len());
             if let Some((sense, words)) = overlaps.pop()
-                && overlaps
-                    .last()
-                    .is_some_and(|(_, rival)| rival.len() < words.len())
+                && overlaps.last().is_some_and(|(_, rival)| rival.len() < words.len())
             {
                 term.fix(sense, Reason::Gloss, words);
             }
@@ -215,12 +191,7 @@ impl Published {
             )
         };
         let mut arrivals = HashMap::<SynsetId, Vec<(usize, usize)>>::new();
-        for (index, term) in self
-            .terms
-            .iter()
-            .enumerate()
-            .filter(|(_, term)| term.is_open())
-        {
+        for (index, term) in self.terms.iter().enumerate().filter(|(_, term)| term.is_open()) {
             for (end, sense) in paths(term) {
                 arrivals.entry(end).or_default().push((index, sense));
             }
@@ -229,16 +200,11 @@ impl Published {
             if !self.terms[first].is_open() {
                 continue;
             }
-            let pairs = paths(&self.terms[first])
-                .into_iter()
-                .flat_map(|(end, own)| {
-                    arrivals[&end]
-                        .iter()
-                        .map(move |&(second, other)| (second, own + other, own))
-                });
-            let best = pairs
-                .filter(|&(second, ..)| second > first && self.terms[second].is_open())
-                .min();
+            let pairs = paths(&self.terms[first]).into_iter().flat_map(|(end, own)| {
+                arrivals[&end].iter().map(move |&(second, other)| (second, own + other, own))
+            });
+            let best =
+                pairs.filter(|&(second, ..)| second > first && self.terms[second].is_open()).min();
             if let Some((second, sum, own)) = best {
                 let words = (self.terms[first].word, self.terms[second].word);
                 self.terms[first].fix(own, reason, vec![words.1]);

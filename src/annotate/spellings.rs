@@ -63,9 +63,7 @@ impl Spellings {
         if 2 * self.used > self.slots.len() {
             let larger = vec![0; 2 * self.slots.len()];
             let old = std::mem::replace(&mut self.slots, larger);
-            old.into_iter()
-                .filter(|&slot| slot != 0)
-                .for_each(|slot| self.place(slot));
+            old.into_iter().filter(|&slot| slot != 0).for_each(|slot| self.place(slot));
         }
     }
 
@@ -95,14 +93,11 @@ impl Spellings {
 fn short_key(text: &str, word: Range<usize>) -> Option<u128> {
     let (text, spare) = (text.as_bytes(), SHORT.checked_sub(word.len())?);
     // Reading past the word and masking is quicker than copying a varying length.
-    let bytes = text[word.start..]
-        .first_chunk()
-        .copied()
-        .unwrap_or_else(|| {
-            let mut bytes = [0; 16];
-            bytes[..word.len()].copy_from_slice(&text[word]);
-            bytes
-        });
+    let bytes = text[word.start..].first_chunk().copied().unwrap_or_else(|| {
+        let mut bytes = [0; 16];
+        bytes[..word.len()].copy_from_slice(&text[word]);
+        bytes
+    });
     Some(u128::from_le_bytes(bytes) & KEY >> (8 * spare))
 }
 
@@ -118,10 +113,7 @@ mod tests {
         for form in (0..5000).map(FormId) {
             let start = rng.usize(..text.len());
             let word = start..text.len().min(start + rng.usize(1..20));
-            assert_eq!(
-                spellings.get(&text, word.clone()),
-                plain.get(&text[word.clone()]).copied()
-            );
+            assert_eq!(spellings.get(&text, word.clone()), plain.get(&text[word.clone()]).copied());
             plain.entry(&text[word.clone()]).or_insert_with(|| {
                 spellings.insert(&text[word], form);
                 form

@@ -37,11 +37,7 @@ impl Tagged {
         }
         let start = self.text.len();
         self.text.push_str(&surface.replace('_', " "));
-        self.tokens.push(Token {
-            bytes: start..self.text.len(),
-            tag,
-            entry,
-        });
+        self.tokens.push(Token { bytes: start..self.text.len(), tag, entry });
     }
 
     pub fn end_sentence(&mut self) {
@@ -50,8 +46,7 @@ impl Tagged {
 
     /// The index of the token that holds the start of a word.
     pub fn token_of(&self, word: &Word) -> usize {
-        self.tokens
-            .partition_point(|token| token.bytes.end <= word.start as usize)
+        self.tokens.partition_point(|token| token.bytes.end <= word.start as usize)
     }
 
     /// Groups words as the tokens do, where [`grouping::longest_item`] would guess.
@@ -62,18 +57,10 @@ impl Tagged {
         forms: &mut Forms,
         passage: &mut Passage,
     ) -> usize {
-        let text = Text {
-            parts: &[&self.text],
-            words,
-        };
-        grouping::group(
-            text,
-            start,
-            Genre::Document,
-            forms,
-            passage,
-            |at, forms, _| self.item(text, at, forms),
-        )
+        let text = Text { parts: &[&self.text], words };
+        grouping::group(text, start, Genre::Document, forms, passage, |at, forms, _| {
+            self.item(text, at, forms)
+        })
     }
 
     fn item(&self, text: Text, at: usize, forms: &mut Forms) -> Item {
@@ -83,21 +70,11 @@ impl Tagged {
             return item;
         };
         let is_inside = |word: &&Word| (word.start as usize) < token.bytes.end;
-        let len = text.words[at..]
-            .iter()
-            .take(LONGEST_PHRASE)
-            .take_while(is_inside)
-            .count();
+        let len = text.words[at..].iter().take(LONGEST_PHRASE).take_while(is_inside).count();
         if len > 1 {
             let readings =
-                forms
-                    .lexemes
-                    .read(forms.grammar.lexicon, &[(entry.id, true)], Case::Title);
-            let head = if Tag::from(entry.pos()) == Tag::Verb {
-                at
-            } else {
-                at + len - 1
-            };
+                forms.lexemes.read(forms.grammar.lexicon, &[(entry.id, true)], Case::Title);
+            let head = if Tag::from(entry.pos()) == Tag::Verb { at } else { at + len - 1 };
             let mut traits = Traits::of_phrase(entry.lemma(), readings, &forms.lexemes);
             traits.ending = forms.get(text.words[head].form).traits.ending;
             item = grouping::phrase_item(text, at..at + len, traits, forms);
@@ -132,14 +109,7 @@ impl Analyzer {
                 }
             }
         }
-        self.find_targets(
-            Text {
-                parts: &[&tagged.text],
-                words,
-            },
-            Genre::Document,
-            passage,
-        );
+        self.find_targets(Text { parts: &[&tagged.text], words }, Genre::Document, passage);
         next
     }
 }

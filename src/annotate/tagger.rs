@@ -122,16 +122,11 @@ impl Traits {
             priors[reading.pos as usize] += reading.prior;
         }
         let level = |prior: f32| {
-            [0.0, 0.05, 0.35, 0.65, 0.95]
-                .iter()
-                .filter(|&&step| prior > step)
-                .count() as u32
+            [0.0, 0.05, 0.35, 0.65, 0.95].iter().filter(|&&step| prior > step).count() as u32
         };
         Self {
             hash: hash(lemma.as_bytes()),
-            class: priors
-                .iter()
-                .fold(0, |class, &prior| class * 6 + level(prior)),
+            class: priors.iter().fold(0, |class, &prior| class * 6 + level(prior)),
             readings,
             suffix: hash(&lemma.as_bytes()[lemma.len().saturating_sub(3)..]) as u16,
             tags: (0..4).map(|pos| u16::from(priors[pos] > 0.0) << pos).sum(),
@@ -159,11 +154,7 @@ pub struct Tagger {
 
 impl Tagger {
     pub fn open(table: &mut Reader) -> Self {
-        Self {
-            words: table.array(),
-            tags: table.array(),
-            weights: table.array(),
-        }
+        Self { words: table.array(), tags: table.array(), weights: table.array() }
     }
 
     pub fn word_traits(
@@ -180,10 +171,7 @@ impl Tagger {
             Script::Latin => {}
         }
         let mut traits = Traits::of_phrase(normal, readings, lexemes);
-        let listed = self
-            .words
-            .binary_search(&traits.hash)
-            .map_or(0, |at| self.tags[at]);
+        let listed = self.words.binary_search(&traits.hash).map_or(0, |at| self.tags[at]);
         traits.tags = match listed & EXCLUSIVE {
             0 => traits.tags | listed,
             _ => listed ^ EXCLUSIVE,
@@ -241,22 +229,13 @@ fn tag_greedily(weights: &[[i8; LANES]], items: &mut [Item]) {
 #[inline(always)]
 pub fn features(items: &[Item], at: usize) -> [usize; FEATURES] {
     let [far_left, left, item, right, far_right] = Item::around(items, at);
-    let Traits {
-        hash,
-        class,
-        suffix,
-        ending,
-        ..
-    } = item.traits;
+    let Traits { hash, class, suffix, ending, .. } = item.traits;
     let shape = mix(class, ending as u32);
     let values = [
         hash,
         suffix.into(),
         shape,
-        mix(
-            item.shape as u32 * 16 + left.tag as u32,
-            item.traits.tags.into(),
-        ),
+        mix(item.shape as u32 * 16 + left.tag as u32, item.traits.tags.into()),
         far_left.tag as u32 * 16 + left.tag as u32,
         mix(left.traits.hash, ending as u32),
         right.traits.hash,
@@ -292,9 +271,7 @@ pub fn probabilities(tags: u16, scores: [f32; LANES]) -> [f32; LANES] {
 #[inline(always)]
 pub fn decide(item: &mut Item, probabilities: &[f32; LANES]) {
     // Positive floats sort as their bits do, and the lowest bits can spare room for the lane.
-    let ranked = (0..)
-        .zip(probabilities)
-        .map(|(lane, p)| p.to_bits() & !15 | lane);
+    let ranked = (0..).zip(probabilities).map(|(lane, p)| p.to_bits() & !15 | lane);
     item.tag = Tag::OF_WORDS[ranked.max().unwrap_or(0) as usize % LANES];
     item.pos_chances = from_fn(|pos| (probabilities[pos] * 255.0 + 0.5) as u8);
 }

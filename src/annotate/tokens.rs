@@ -128,9 +128,7 @@ impl Describer {
                 .entry((unit.entry, best))
                 .or_insert_with(|| spelling(best, self.annotation.sense_of(unit), ontology));
             for &(concept, _) in concepts {
-                self.concepts
-                    .entry(concept)
-                    .or_insert_with(|| identifier(concept, ontology));
+                self.concepts.entry(concept).or_insert_with(|| identifier(concept, ontology));
             }
         }
     }
@@ -144,28 +142,16 @@ impl Describer {
     ) -> Option<Token<'a>> {
         let (first, units) = (*unit, &self.annotation.units);
         let starting_before = |end: u32| {
-            first
-                ..first
-                    + units[first..]
-                        .iter()
-                        .take_while(|unit| unit.words.start < end)
-                        .count()
+            first..first + units[first..].iter().take_while(|unit| unit.words.start < end).count()
         };
-        let own = starting_before(*word + 1)
-            .rev()
-            .max_by_key(|&unit| units[unit].words.end);
+        let own = starting_before(*word + 1).rev().max_by_key(|&unit| units[unit].words.end);
         let end = own.map_or(*word + 1, |unit| units[unit].words.end);
-        let mut token = self.token(
-            parts,
-            self.annotation.words.get(*word as usize..end as usize)?,
-            own,
-        );
+        let mut token =
+            self.token(parts, self.annotation.words.get(*word as usize..end as usize)?, own);
         let inner = starting_before(end);
         (*word, *unit) = (end, inner.end);
         let part = |unit| self.token(parts, self.annotation.words_of(&units[unit]), Some(unit));
-        token
-            .parts
-            .extend(inner.filter(|&unit| Some(unit) != own).map(part));
+        token.parts.extend(inner.filter(|&unit| Some(unit) != own).map(part));
         Some(token)
     }
 
@@ -180,33 +166,24 @@ impl Describer {
             probability: (probability * 1000.0).round() / 1000.0,
         });
         let surface = |word: &Word| &parts[usize::from(word.part)][word.range()];
-        let explanation = index
-            .and_then(|index| self.evidence.get(index))
-            .zip(spelling)
-            .map(|(evidence, spelling)| Explanation {
+        let explanation = index.and_then(|index| self.evidence.get(index)).zip(spelling).map(
+            |(evidence, spelling)| Explanation {
                 name: &spelling.name,
-                gloss: concepts[0]
-                    .0
-                    .synset()
-                    .map(|id| Lexicon::embedded().synset(id).definition()),
+                gloss: concepts[0].0.synset().map(|id| Lexicon::embedded().synset(id).definition()),
                 reason: evidence.reason,
                 evidence: evidence
                     .words
                     .iter()
                     .map(|&word| surface(&self.annotation.words[word as usize]))
                     .collect(),
-            });
+            },
+        );
         Token {
             field: ["title", "text"][usize::from(first.part)],
             start: first.start,
             end: last.end,
-            text: surface(&Word {
-                end: last.end,
-                ..first
-            }),
-            lemma: spelling.map_or(self.annotator.normal(first.form), |spelling| {
-                &spelling.lemma
-            }),
+            text: surface(&Word { end: last.end, ..first }),
+            lemma: spelling.map_or(self.annotator.normal(first.form), |spelling| &spelling.lemma),
             pos: sense.map(|sense| sense.1),
             sense: sense.map(|sense| &*sense.0),
             best: candidates.next(),
@@ -226,9 +203,7 @@ fn spelling(concept: ConceptId, sense: Option<Sense>, ontology: &Ontology) -> Sp
         |sense| sense.entry.lemma().replace('_', " "),
     );
     Spelling {
-        name: ontology
-            .sense_name(&lemma, concept)
-            .unwrap_or_else(|| lemma.clone()),
+        name: ontology.sense_name(&lemma, concept).unwrap_or_else(|| lemma.clone()),
         sense: sense.map(|sense| (sense.key(), sense.entry.pos().letter())),
         lemma,
     }
@@ -238,9 +213,6 @@ fn spelling(concept: ConceptId, sense: Option<Sense>, ontology: &Ontology) -> Sp
 pub(super) fn identifier(concept: ConceptId, ontology: &Ontology) -> String {
     match concept.synset() {
         Some(synset) => Lexicon::embedded().synset(synset).to_string(),
-        None => ontology
-            .identifier(concept)
-            .unwrap_or(ontology.label(concept))
-            .to_owned(),
+        None => ontology.identifier(concept).unwrap_or(ontology.label(concept)).to_owned(),
     }
 }

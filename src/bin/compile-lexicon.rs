@@ -35,10 +35,7 @@ struct Args {
 
 fn main() -> anyhow::Result<()> {
     let args = Args::parse();
-    let workspace = Workspace {
-        corpora: args.nltk_data.join("corpora"),
-        tables: args.out,
-    };
+    let workspace = Workspace { corpora: args.nltk_data.join("corpora"), tables: args.out };
     for (name, compile) in TABLES {
         if args.tables.is_empty() || args.tables.iter().any(|wanted| wanted == name) {
             let table = compile(&workspace)?;

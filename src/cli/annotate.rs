@@ -61,9 +61,7 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
             false => Box::new(style::stdout()),
         },
     );
-    let mut show = |Document {
-                        id, title, text, ..
-                    }: &Document| {
+    let mut show = |Document { id, title, text, .. }: &Document| {
         let tokens = describer.tokens(title, text, args.explain || !args.json);
         if args.json {
             write_json(&mut out, id, tokens)
@@ -72,10 +70,7 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
         }
     };
     if let Some(text) = typed_text(&args.inputs) {
-        show(&Document {
-            text,
-            ..Document::default()
-        })?;
+        show(&Document { text, ..Document::default() })?;
     } else {
         for event in read(&args)? {
             match event {
@@ -135,11 +130,5 @@ fn read(args: &Args) -> anyhow::Result<source::Reader> {
         }
         inputs.push("-".into());
     }
-    Ok(source::read(
-        &inputs,
-        &Options {
-            fallback: Some(Format::Text),
-            ..args.source.options()
-        },
-    )?)
+    Ok(source::read(&inputs, &Options { fallback: Some(Format::Text), ..args.source.options() })?)
 }

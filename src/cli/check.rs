@@ -25,18 +25,9 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
         print_json(&checked)?;
         return Ok(Outcome::Done);
     }
-    let (documents, files) = (
-        count(checked.documents, "document"),
-        count(checked.files, "file"),
-    );
-    let advice = if checked.outdated {
-        "; it is of an older release, so run `porul rebuild`"
-    } else {
-        ""
-    };
-    writeln!(
-        io::stdout(),
-        "The index is ok: {documents} in {files}{advice}."
-    )?;
+    let (documents, files) = (count(checked.documents, "document"), count(checked.files, "file"));
+    let advice =
+        if checked.outdated { "; it is of an older release, so run `porul rebuild`" } else { "" };
+    writeln!(io::stdout(), "The index is ok: {documents} in {files}{advice}.")?;
     Ok(Outcome::Done)
 }

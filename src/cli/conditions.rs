@@ -45,21 +45,12 @@ pub struct ConditionArgs {
 
 impl ConditionArgs {
     pub fn apply(self, options: Options) -> anyhow::Result<Options> {
-        let Self {
-            conditions,
-            relax,
-            rounds,
-            pin,
-            max_cost,
-            actions,
-        } = self;
+        let Self { conditions, relax, rounds, pin, max_cost, actions } = self;
         let actions = actions.as_deref().map(read_context).transpose()?;
         let relaxes =
             relax || rounds.is_some() || !pin.is_empty() || max_cost.is_some() || actions.is_some();
-        let conditions: Vec<_> = conditions
-            .iter()
-            .map(|text| text.trim_end_matches([' ', ';']))
-            .collect();
+        let conditions: Vec<_> =
+            conditions.iter().map(|text| text.trim_end_matches([' ', ';'])).collect();
         Ok(Options {
             conditions: (!conditions.is_empty()).then(|| conditions.join("; ")),
             relax: relaxes.then(|| Relax {
@@ -99,19 +90,16 @@ pub fn write_heading(
     hit: &Hit,
 ) -> io::Result<()> {
     let group = |hit: &Hit| {
-        hit.fit
-            .as_ref()
-            .map(|fit| (fit.tier, fit.relaxed.as_ref().map(|relaxed| relaxed.round)))
+        hit.fit.as_ref().map(|fit| (fit.tier, fit.relaxed.as_ref().map(|relaxed| relaxed.round)))
     };
     let Some((tier, round)) = group(hit).filter(|&new| before.and_then(group) != Some(new)) else {
         return Ok(());
     };
     match (before, round) {
         (Some(_), _) => writeln!(out)?,
-        (None, Some(_)) => writeln!(
-            out,
-            "No document has every term, so the query was widened.\n"
-        )?,
+        (None, Some(_)) => {
+            writeln!(out, "No document has every term, so the query was widened.\n")?
+        }
         (None, None) => {}
     }
     match round.map(|number| (number, results.rounds[number - 1])) {
@@ -127,20 +115,12 @@ pub fn write_heading(
 }
 
 pub fn write_fit(out: &mut impl Write, hit: &Hit) -> io::Result<()> {
-    let Hit {
-        fit: Some(fit),
-        degrees,
-        ..
-    } = hit
-    else {
+    let Hit { fit: Some(fit), degrees, .. } = hit else {
         return Ok(());
     };
     write_values(out, fit)?;
     let grades = |degrees: Degrees| {
-        format!(
-            "necessity {}, possibility {}",
-            degrees.necessity, degrees.possibility
-        )
+        format!("necessity {}, possibility {}", degrees.necessity, degrees.possibility)
     };
     match (&fit.relaxed, &fit.weakest) {
         (Some(relaxed), _) => relaxed.widened.iter().try_for_each(|widening| {
@@ -157,12 +137,7 @@ pub fn write_fit(out: &mut impl Write, hit: &Hit) -> io::Result<()> {
     }
     let mut shown = fit.conditions.iter().filter(|_| hit.explanation.is_some());
     shown.try_for_each(|one| {
-        writeln!(
-            out,
-            "{INDENT}{FAINT}{}{FAINT:#}  {}",
-            plain(&one.condition),
-            grades(one.degrees)
-        )
+        writeln!(out, "{INDENT}{FAINT}{}{FAINT:#}  {}", plain(&one.condition), grades(one.degrees))
     })
 }
 
@@ -173,37 +148,18 @@ fn write_values(out: &mut impl Write, fit: &Fit) -> io::Result<()> {
         let values: Vec<_> = one
             .values
             .iter()
-            .map(|value| {
-                value
-                    .as_str()
-                    .map_or_else(|| value.to_string(), String::from)
-            })
+            .map(|value| value.as_str().map_or_else(|| value.to_string(), String::from))
             .collect();
-        let shown = format!(
-            "{FAINT}{}:{FAINT:#} {}",
-            plain(&one.field),
-            shortened(&values.join(", "))
-        );
+        let shown =
+            format!("{FAINT}{}:{FAINT:#} {}", plain(&one.field), shortened(&values.join(", ")));
         if !fields.contains(&shown) {
             fields.push(shown);
         }
     }
-    if fields.is_empty() {
-        Ok(())
-    } else {
-        writeln!(out, "{INDENT}{}", fields.join("  "))
-    }
+    if fields.is_empty() { Ok(()) } else { writeln!(out, "{INDENT}{}", fields.join("  ")) }
 }
 
-fn advice(
-    Widening {
-        term,
-        class,
-        dropped,
-        replace,
-        ..
-    }: &Widening,
-) -> String {
+fn advice(Widening { term, class, dropped, replace, .. }: &Widening) -> String {
     let items: Vec<_> = replace
         .iter()
         .take(SUBSTITUTES_SHOWN)
@@ -226,24 +182,19 @@ fn advice(
 
 /// What to try next, when the results are empty or none of them is certain.
 pub fn hint(results: &Results, options: &Options) -> Option<&'static str> {
-    let is_possible = |hit: &Hit| {
-        hit.fit
-            .as_ref()
-            .is_some_and(|fit| fit.tier == Tier::Possible)
-    };
+    let is_possible = |hit: &Hit| hit.fit.as_ref().is_some_and(|fit| fit.tier == Tier::Possible);
     match (results.total, &options.relax) {
         (0, None) if options.about.is_empty() => {
             Some("Nothing matched. Add --relax to widen the query to the nearest things.")
         }
         (0, _) => Some("Nothing matched."),
-        (
-            _,
-            Some(Relax {
-                actions: Some(_), ..
-            }),
-        ) if results.hits.iter().any(super::explore::is_unchecked) => Some(
-            "A term has no row in the table of actions, so its substitutions were not checked.",
-        ),
+        (_, Some(Relax { actions: Some(_), .. }))
+            if results.hits.iter().any(super::explore::is_unchecked) =>
+        {
+            Some(
+                "A term has no row in the table of actions, so its substitutions were not checked.",
+            )
+        }
         (_, None) if options.offset == 0 && results.hits.first().is_some_and(is_possible) => Some(
             "Nothing is certain to match. Add --relax to widen the query to the nearest things.",
         ),

@@ -29,11 +29,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<Outcome> {
-    let listed = args
-        .from
-        .map(source::read_text)
-        .transpose()?
-        .unwrap_or_default();
+    let listed = args.from.map(source::read_text).transpose()?.unwrap_or_default();
     let listed = listed.lines().map(str::trim).filter(|id| !id.is_empty());
     // Opening a writer would create an index that is missing.
     let index = args.index.open()?;
@@ -53,18 +49,9 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
     let mut writer = Writer::open(&args.index.path, &Settings::default())?;
     let unknown = writer.delete(ids.iter().map(String::as_str))?;
     let summary = writer.commit()?;
-    unknown
-        .iter()
-        .for_each(|id| say(format_args!("no document has the id {id:?}")));
-    say(format_args!(
-        "{} deleted",
-        count(summary.removed as usize, "document")
-    ));
-    Ok(if unknown.is_empty() {
-        Outcome::Done
-    } else {
-        Outcome::Partial
-    })
+    unknown.iter().for_each(|id| say(format_args!("no document has the id {id:?}")));
+    say(format_args!("{} deleted", count(summary.removed as usize, "document")));
+    Ok(if unknown.is_empty() { Outcome::Done } else { Outcome::Partial })
 }
 
 /// The id that a whole file at this path has, even if the file is gone.

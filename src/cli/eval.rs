@@ -59,13 +59,7 @@ pub(super) struct ScoringArgs {
     #[arg(short = 'q', long, alias = "query_eval_wanted")]
     per_query: bool,
     /// The lowest grade that is relevant; nDCG ignores it
-    #[arg(
-        short,
-        long,
-        alias = "level_for_rel",
-        value_name = "GRADE",
-        default_value_t = 1
-    )]
+    #[arg(short, long, alias = "level_for_rel", value_name = "GRADE", default_value_t = 1)]
     level: u32,
     /// Score only the first N hits of each query
     #[arg(short = 'M', long, alias = "Max_retrieved_per_topic", value_name = "N")]
@@ -93,11 +87,7 @@ pub(super) struct ScoringArgs {
 pub fn run(args: Args) -> anyhow::Result<Outcome> {
     let scoring = &args.scoring;
     let alone = args.runs.len() == 1;
-    let mut measures = scoring.measures(if alone {
-        "official"
-    } else {
-        Measures::HEADLINE
-    })?;
+    let mut measures = scoring.measures(if alone { "official" } else { Measures::HEADLINE })?;
     if alone {
         measures.sort();
     }
@@ -117,9 +107,7 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
 
     let mut results = scoring.score(&judgments, &runs, &measures);
     if args.complete {
-        results
-            .evaluation
-            .total_relevant_as_with_c(&mut results.table);
+        results.evaluation.total_relevant_as_with_c(&mut results.table);
     }
     if let Some(path) = &scoring.report {
         let mut report = results.report(&topics, warnings);
@@ -152,14 +140,8 @@ impl ScoringArgs {
         if self.measures.iter().any(|name| name == "all_trec") {
             warn(&["all_trec leaves out measures that Porul lacks, such as infAP and rbp".into()]);
         }
-        let names = if self.measures.is_empty() {
-            default
-        } else {
-            &self.measures.join(" ")
-        };
-        names
-            .parse()
-            .map_err(|error: eval::Error| Usage(error.to_string()))
+        let names = if self.measures.is_empty() { default } else { &self.measures.join(" ") };
+        names.parse().map_err(|error: eval::Error| Usage(error.to_string()))
     }
 
     pub fn read_judgments(&self, path: &Path) -> anyhow::Result<Judgments> {
@@ -180,60 +162,26 @@ impl ScoringArgs {
         runs: &'a [Run],
         measures: &Measures,
     ) -> Results<'a> {
-        let Self {
-            level,
-            depth,
-            judged_only,
-            per_query,
-            ..
-        } = *self;
-        let options = eval::Options {
-            level,
-            depth,
-            judged_only,
-        };
-        let evaluation = Evaluation {
-            judgments,
-            runs,
-            options,
-        };
-        Results {
-            evaluation,
-            table: evaluation.compare(&measures.list, self.seed),
-            per_query,
-        }
+        let Self { level, depth, judged_only, per_query, .. } = *self;
+        let options = eval::Options { level, depth, judged_only };
+        let evaluation = Evaluation { judgments, runs, options };
+        Results { evaluation, table: evaluation.compare(&measures.list, self.seed), per_query }
     }
 }
 
 /// Keeps `--report a.run b.run`, typed as if the flag took no value, from overwriting a run.
 fn web_page(path: &str) -> Result<PathBuf, &'static str> {
-    let is_page = [".html", ".htm"]
-        .iter()
-        .any(|end| path.to_lowercase().ends_with(end));
-    is_page
-        .then(|| path.into())
-        .ok_or("the name of a report must end in .html")
+    let is_page = [".html", ".htm"].iter().any(|end| path.to_lowercase().ends_with(end));
+    is_page.then(|| path.into()).ok_or("the name of a report must end in .html")
 }
 
 /// Reads runs, and names them without their folders if that tells them apart.
 fn read_runs(paths: &[PathBuf]) -> anyhow::Result<Vec<Run>> {
     let runs = paths.iter().map(|path| Run::read(path));
     let mut runs = runs.collect::<Result<Vec<_>, _>>()?;
-    let file_name = |run: &Run| {
-        run.name
-            .rsplit(std::path::is_separator)
-            .next()
-            .map(String::from)
-    };
-    if runs
-        .iter()
-        .filter_map(file_name)
-        .collect::<HashSet<_>>()
-        .len()
-        == runs.len()
-    {
-        runs.iter_mut()
-            .for_each(|run| run.name = file_name(run).unwrap_or_default());
+    let file_name = |run: &Run| run.name.rsplit(std::path::is_separator).next().map(String::from);
+    if runs.iter().filter_map(file_name).collect::<HashSet<_>>().len() == runs.len() {
+        runs.iter_mut().for_each(|run| run.name = file_name(run).unwrap_or_default());
     }
     Ok(runs)
 }

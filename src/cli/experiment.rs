@@ -39,12 +39,7 @@ pub struct Args {
     #[arg(long, value_name = "FILE", alias = "judgments")]
     qrels: Option<PathBuf>,
     /// Which file of a BEIR folder's `qrels` to use
-    #[arg(
-        long,
-        value_name = "NAME",
-        default_value = "test",
-        conflicts_with = "qrels"
-    )]
+    #[arg(long, value_name = "NAME", default_value = "test", conflicts_with = "qrels")]
     split: String,
     /// Also switch off each stage in turn, and measure every run against semantic search
     #[arg(long)]
@@ -87,14 +82,10 @@ struct Findings<'a> {
 
 pub fn run(args: Args) -> anyhow::Result<Outcome> {
     let measures = args.scoring.measures(Measures::HEADLINE)?;
-    let options = Options {
-        limit: args.limit,
-        ..args.rank.options()?
-    };
+    let options = Options { limit: args.limit, ..args.rank.options()? };
     let systems = args.systems(&options)?;
-    let judgments = args
-        .scoring
-        .read_judgments(&args.find(Part::Judgments, args.qrels.as_ref())?)?;
+    let judgments =
+        args.scoring.read_judgments(&args.find(Part::Judgments, args.qrels.as_ref())?)?;
     let (topics, mut warnings) = args.judged_topics(&judgments)?;
     let documents = match args.documents[..] {
         [] => vec![args.find(Part::Documents, None)?],
@@ -102,17 +93,10 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
     };
 
     let (scratch, settings) = (tempfile::tempdir()?, args.analysis.settings());
-    rayon::ThreadPoolBuilder::new()
-        .num_threads(settings.threads)
-        .build_global()?;
+    rayon::ThreadPoolBuilder::new().num_threads(settings.threads).build_global()?;
     let start = Instant::now();
-    let outcome = index::build(
-        &documents,
-        args.source.options(),
-        scratch.path(),
-        &settings,
-        args.strict,
-    )?;
+    let outcome =
+        index::build(&documents, args.source.options(), scratch.path(), &settings, args.strict)?;
     let indexing_time = start.elapsed();
     let index = &Index::open(scratch.path())?;
     warnings.extend(eval::check_documents(&judgments, index)?);
@@ -120,27 +104,11 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
 
     let runs = systems.iter().map(|system| system.run(index, &topics));
     let (runs, query_times): (Vec<Run>, _) = runs.collect::<Result<_, _>>()?;
-    let collection = [Collection {
-        index,
-        topics: &topics,
-        judgments: &judgments,
-        family: "",
-    }];
-    let tuned = args
-        .tune
-        .as_ref()
-        .map(|_| eval::tune(&collection, &options))
-        .transpose()?;
+    let collection = [Collection { index, topics: &topics, judgments: &judgments, family: "" }];
+    let tuned = args.tune.as_ref().map(|_| eval::tune(&collection, &options)).transpose()?;
     let results = args.scoring.score(&judgments, &runs, &measures);
-    let findings = Findings {
-        results,
-        index,
-        topics: &topics,
-        indexing_time,
-        query_times,
-        tuned,
-        warnings,
-    };
+    let findings =
+        Findings { results, index, topics: &topics, indexing_time, query_times, tuned, warnings };
     // Neither a mistyped path nor a closed pipe should cost the other output.
     findings.save(&args).and(findings.print(&args))?;
     Ok(outcome)
@@ -177,19 +145,12 @@ impl Findings<'_> {
 
     /// The times and the gain from tuning, in sentences.
     fn notes(&self) -> Vec<String> {
-        let (documents, seconds) = (
-            count(self.index.len(), "document"),
-            self.indexing_time.as_secs_f64(),
-        );
+        let (documents, seconds) =
+            (count(self.index.len(), "document"), self.indexing_time.as_secs_f64());
         let time = |(run, time): (&Run, &Duration)| {
             format!("{} {:.2} ms", run.name, time.as_secs_f64() * 1e3)
         };
-        let times: Vec<String> = self
-            .runs()
-            .iter()
-            .zip(&self.query_times)
-            .map(time)
-            .collect();
+        let times: Vec<String> = self.runs().iter().zip(&self.query_times).map(time).collect();
         let mut notes = vec![
             format!("Indexing time: {seconds:.2} s for {documents}."),
             format!("Mean query time: {}.", times.join(", ")),
@@ -228,10 +189,8 @@ impl Findings<'_> {
     fn print(&self, args: &Args) -> anyhow::Result<()> {
         let mut notes = self.notes();
         if let (Some(tuned), Some(None)) = (&self.tuned, &args.tune) {
-            notes.push(format!(
-                "Save these for --weights:\n{}",
-                tuned.weights.to_json().trim_end()
-            ));
+            notes
+                .push(format!("Save these for --weights:\n{}", tuned.weights.to_json().trim_end()));
         }
         let mut out = BufWriter::new(io::stdout().lock());
         if args.scoring.json {
@@ -248,25 +207,19 @@ impl Findings<'_> {
 
     fn save(&self, args: &Args) -> anyhow::Result<()> {
         if let (Some(tuned), Some(Some(path))) = (&self.tuned, &args.tune) {
-            write_file(path, |file| {
-                file.write_all(tuned.weights.to_json().as_bytes())
-            })?;
+            write_file(path, |file| file.write_all(tuned.weights.to_json().as_bytes()))?;
         }
         if let Some(folder) = &args.runs {
             std::fs::create_dir_all(folder)
                 .with_context(|| format!("cannot create {}", folder.display()))?;
             for run in self.runs() {
-                write_file(&folder.join(format!("{}.run", run.name)), |file| {
-                    run.write(file)
-                })?;
+                write_file(&folder.join(format!("{}.run", run.name)), |file| run.write(file))?;
             }
         }
         if let Some(path) = &args.scoring.report {
             let test_set = args.collection.iter().chain(&args.qrels);
-            let mut notes: Vec<_> = test_set
-                .take(1)
-                .map(|path| format!("Test set: {}", path.display()))
-                .collect();
+            let mut notes: Vec<_> =
+                test_set.take(1).map(|path| format!("Test set: {}", path.display())).collect();
             notes.extend(self.notes().into_iter().chain(self.warnings.clone()));
             let mut report = self.results.report(self.topics, notes);
             for doc in self.index.docs() {

@@ -29,12 +29,7 @@ pub struct ExploreArgs {
 
 impl ExploreArgs {
     pub fn apply(self, options: Options) -> Options {
-        Options {
-            group: self.group,
-            about: self.about,
-            aspects: self.aspect,
-            ..options
-        }
+        Options { group: self.group, about: self.about, aspects: self.aspect, ..options }
     }
 }
 
@@ -56,16 +51,9 @@ pub fn write_individuals(
 /// What a hit shares with the document it is like, or its evidence for the individuals.
 pub fn write_grounds(out: &mut impl Write, hit: &Hit) -> io::Result<()> {
     if !hit.shared.is_empty() {
-        writeln!(
-            out,
-            "{INDENT}{FAINT}shares:{FAINT:#} {}",
-            plain(&hit.shared.join(", "))
-        )?;
+        writeln!(out, "{INDENT}{FAINT}shares:{FAINT:#} {}", plain(&hit.shared.join(", ")))?;
     }
-    match hit
-        .evidence
-        .and_then(|evidence| Some((evidence.object, evidence.aspect?)))
-    {
+    match hit.evidence.and_then(|evidence| Some((evidence.object, evidence.aspect?))) {
         Some((object, aspect)) => writeln!(
             out,
             "{INDENT}{FAINT}evidence:{FAINT:#} object {object:.2}, aspect {aspect:.2}"
@@ -76,20 +64,15 @@ pub fn write_grounds(out: &mut impl Write, hit: &Hit) -> io::Result<()> {
 
 /// The best hits of each group in full, and the rest on a line each. Hits keep their ranks.
 pub fn write_groups(out: &mut impl Write, results: &Results, offset: usize) -> io::Result<()> {
-    let (together, alone): (Vec<_>, Vec<_>) = results
-        .groups
-        .iter()
-        .partition(|group| group.hits.len() > 1);
+    let (together, alone): (Vec<_>, Vec<_>) =
+        results.groups.iter().partition(|group| group.hits.len() > 1);
     let others = Group {
         label: "Others".into(),
         concepts: Vec::new(),
         hits: alone.iter().flat_map(|group| group.hits.clone()).collect(),
     };
-    for (number, group) in together
-        .into_iter()
-        .chain([&others])
-        .filter(|group| !group.hits.is_empty())
-        .enumerate()
+    for (number, group) in
+        together.into_iter().chain([&others]).filter(|group| !group.hits.is_empty()).enumerate()
     {
         let gap = if number == 0 { "" } else { "\n" };
         writeln!(
@@ -106,11 +89,7 @@ pub fn write_groups(out: &mut impl Write, results: &Results, offset: usize) -> i
             .take(HITS_SHOWN_IN_A_GROUP)
             .try_for_each(|(rank, hit)| hits::write_hit(out, rank, hit))?;
         for (rank, hit) in members {
-            let name = if hit.title.is_empty() {
-                &hit.snippet.text
-            } else {
-                &hit.title
-            };
+            let name = if hit.title.is_empty() { &hit.snippet.text } else { &hit.title };
             writeln!(
                 out,
                 "{rank:>2}. {}  {FAINT}[{}]{FAINT:#}",
@@ -124,18 +103,19 @@ pub fn write_groups(out: &mut impl Write, results: &Results, offset: usize) -> i
 
 pub fn write_blocked(out: &mut impl Write, widening: &Widening) -> io::Result<()> {
     widening.blocked.iter().flatten().try_for_each(|(item, actions)| {
-        let [item, actions, term] = [item, &actions.join(" or "), &widening.term].map(|text| plain(text));
-        writeln!(out, "{INDENT}{STRONG}replacing {item} will not work:{STRONG:#} you cannot {actions} {term}")
+        let [item, actions, term] =
+            [item, &actions.join(" or "), &widening.term].map(|text| plain(text));
+        writeln!(
+            out,
+            "{INDENT}{STRONG}replacing {item} will not work:{STRONG:#} you cannot {actions} {term}"
+        )
     })
 }
 
 /// Whether a hit offers a substitution that the action data says nothing of.
 pub fn is_unchecked(hit: &Hit) -> bool {
-    let mut widened = hit
-        .fit
-        .iter()
-        .flat_map(|fit| &fit.relaxed)
-        .flat_map(|relaxed| &relaxed.widened);
+    let mut widened =
+        hit.fit.iter().flat_map(|fit| &fit.relaxed).flat_map(|relaxed| &relaxed.widened);
     widened.any(|widening| {
         widening.blocked.is_none() && !widening.dropped && !widening.replace.is_empty()
     })

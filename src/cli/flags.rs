@@ -124,8 +124,5 @@ impl RankArgs {
 
 /// Reads a table of properties or actions.
 pub fn read_context(path: &Path) -> anyhow::Result<refine::Context> {
-    Ok(refine::Context::read(
-        &path.to_string_lossy(),
-        source::read_text(path)?.as_bytes(),
-    )?)
+    Ok(refine::Context::read(&path.to_string_lossy(), source::read_text(path)?.as_bytes())?)
 }

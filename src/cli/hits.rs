@@ -14,25 +14,13 @@ const REASONS_SHOWN: usize = 6;
 const SHORT_CHARACTERS: usize = 70;
 
 pub fn write_hit(out: &mut impl Write, rank: usize, hit: &Hit) -> io::Result<()> {
-    let highlights = |part| {
-        hit.highlights
-            .iter()
-            .filter(move |found| found.field == part)
-    };
+    let highlights = |part| hit.highlights.iter().filter(move |found| found.field == part);
     write!(out, "{rank:>2}. ")?;
     if !hit.title.is_empty() {
-        write!(
-            out,
-            "{}  ",
-            highlighted(&hit.title, 0, highlights(Part::Title))
-        )?;
+        write!(out, "{}  ", highlighted(&hit.title, 0, highlights(Part::Title)))?;
     }
     // Under conditions the grades give the order, and a score beside them would only confuse.
-    let score = if hit.fit.is_none() {
-        format!("  {:.2}", hit.score)
-    } else {
-        String::new()
-    };
+    let score = if hit.fit.is_none() { format!("  {:.2}", hit.score) } else { String::new() };
     writeln!(out, "{FAINT}[{}]{score}{FAINT:#}", plain(&hit.id))?;
     let snippet = &hit.snippet;
     if !snippet.text.trim().is_empty() {
@@ -44,12 +32,7 @@ pub fn write_hit(out: &mut impl Write, rank: usize, hit: &Hit) -> io::Result<()>
             highlighted(&snippet.text, snippet.start, highlights(Part::Text)).trim()
         )?;
     }
-    let reasons: Vec<_> = hit
-        .matches
-        .iter()
-        .filter_map(reason)
-        .take(REASONS_SHOWN)
-        .collect();
+    let reasons: Vec<_> = hit.matches.iter().filter_map(reason).take(REASONS_SHOWN).collect();
     if !reasons.is_empty() {
         writeln!(out, "{INDENT}{FAINT}why:{FAINT:#} {}", reasons.join("; "))?;
     }
@@ -69,10 +52,7 @@ pub fn write_hit(out: &mut impl Write, rank: usize, hit: &Hit) -> io::Result<()>
             hit.score,
             shares.join(" + ")
         )?;
-        let Degrees {
-            necessity,
-            possibility,
-        } = hit.degrees;
+        let Degrees { necessity, possibility } = hit.degrees;
         writeln!(
             out,
             "{INDENT}{FAINT}match:{FAINT:#} necessity {necessity}, possibility {possibility}"
@@ -89,11 +69,7 @@ fn highlighted<'a>(
 ) -> String {
     let (mut line, mut done) = (String::new(), 0);
     for found in highlights {
-        let style = if found.relation == Kind::Literal {
-            LITERAL
-        } else {
-            RELATED
-        };
+        let style = if found.relation == Kind::Literal { LITERAL } else { RELATED };
         line += &format!(
             "{}{style}{}{style:#}",
             plain(&text[done..found.start - offset]),
@@ -106,12 +82,8 @@ fn highlighted<'a>(
 
 fn reason(found: &Match) -> Option<String> {
     let (text, query) = (plain(&found.text), plain(&found.query));
-    (found.relation != Kind::Literal).then(|| {
-        format!(
-            "{RELATED}{text}{RELATED:#} {} {query}",
-            found.relation.phrase()
-        )
-    })
+    (found.relation != Kind::Literal)
+        .then(|| format!("{RELATED}{text}{RELATED:#} {} {query}", found.relation.phrase()))
 }
 
 /// The start of a text, as much as fits beside other things on a line.

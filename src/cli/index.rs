@@ -61,19 +61,15 @@ pub struct Args {
 
 pub fn run(args: Args) -> anyhow::Result<Outcome> {
     let (settings, options) = (args.analysis.settings(), args.options());
-    let policy = Policy {
-        sync: args.sync,
-        replace: args.replace,
-    };
+    let policy = Policy { sync: args.sync, replace: args.replace };
     let reader = match Index::open(&args.index.path) {
         Ok(index) => index.read_changes(&args.inputs, &options)?,
         Err(_) => source::read(&args.inputs, &options)?,
     };
     let mut report = Report::new(&reader, args.dry_run && !args.json)?;
     let summary = if args.dry_run {
-        let summary = index::preview(&args.index.path, reader, policy, |event| {
-            report.event(event)
-        })?;
+        let summary =
+            index::preview(&args.index.path, reader, policy, |event| report.event(event))?;
         report.bar.finish_and_clear();
         report.conclude(&summary, args.strict)?;
         summary
@@ -85,11 +81,8 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
     if args.json {
         style::print_json(&report.json(&summary))?;
     } else {
-        let heading = if args.dry_run {
-            "Nothing was written. A real run would give: "
-        } else {
-            ""
-        };
+        let heading =
+            if args.dry_run { "Nothing was written. A real run would give: " } else { "" };
         say(format_args!("{heading}{}", report.counts(&summary)));
     }
     Ok(report.outcome())
@@ -113,11 +106,8 @@ pub fn build(
 impl Args {
     fn options(&self) -> Options {
         let settings = self.analysis.settings();
-        let own_files = settings
-            .ontologies
-            .into_iter()
-            .chain(settings.lexicons)
-            .chain(settings.themes);
+        let own_files =
+            settings.ontologies.into_iter().chain(settings.lexicons).chain(settings.themes);
         Options {
             exclude: own_files.chain([self.index.path.clone()]).collect(),
             id_prefix: self.id_prefix.clone().unwrap_or_default(),
@@ -160,16 +150,7 @@ impl Report {
         let bar = ProgressBar::new(progress.total_bytes())
             .with_style(ProgressStyle::with_template(template)?);
         let (failures, skipped) = Default::default();
-        Ok(Self {
-            bar,
-            progress,
-            show_records,
-            records: 0,
-            failed: 0,
-            notes: 0,
-            failures,
-            skipped,
-        })
+        Ok(Self { bar, progress, show_records, records: 0, failed: 0, notes: 0, failures, skipped })
     }
 
     fn write(
@@ -186,11 +167,7 @@ impl Report {
     }
 
     fn outcome(&self) -> Outcome {
-        if self.failed == 0 {
-            Outcome::Done
-        } else {
-            Outcome::Partial
-        }
+        if self.failed == 0 { Outcome::Done } else { Outcome::Partial }
     }
 
     fn say(&self, message: impl std::fmt::Display) {
@@ -223,44 +200,24 @@ impl Report {
 
     /// Says what is known only at the end of the input, and fails if nothing should be committed.
     fn conclude(&mut self, summary: &Summary, strict: bool) -> anyhow::Result<()> {
-        summary
-            .bad_rows
-            .iter()
-            .chain(&summary.notes)
-            .for_each(|message| self.say(message));
-        summary
-            .collisions
-            .iter()
-            .for_each(|collision| self.say(describe(collision)));
+        summary.bad_rows.iter().chain(&summary.notes).for_each(|message| self.say(message));
+        summary.collisions.iter().for_each(|collision| self.say(describe(collision)));
         if self.notes > SHOWN_NOTES {
-            self.say(format_args!(
-                "note: and {}",
-                count(self.notes - SHOWN_NOTES, "more note")
-            ));
+            self.say(format_args!("note: and {}", count(self.notes - SHOWN_NOTES, "more note")));
         }
         if !self.skipped.is_empty() {
             let names = self.skipped[..self.skipped.len().min(SHOWN_NOTES)].join(", ");
-            let more = if self.skipped.len() > SHOWN_NOTES {
-                " and more (--json lists all)"
-            } else {
-                ""
-            };
-            self.say(format_args!(
-                "note: skipped, of unknown type: {names}{more}"
-            ));
+            let more =
+                if self.skipped.len() > SHOWN_NOTES { " and more (--json lists all)" } else { "" };
+            self.say(format_args!("note: skipped, of unknown type: {names}{more}"));
         }
         if summary.spared > 0 {
             let spared = count(summary.spared as usize, "older document");
-            self.say(format_args!(
-                "note: kept {spared} from input that could not be read in full"
-            ));
+            self.say(format_args!("note: kept {spared} from input that could not be read in full"));
         }
         self.failed = self.failures.len() + summary.collisions.len() + summary.bad_rows.len();
         let is_fruitless = !self.failures.is_empty() && self.records + summary.removed == 0;
-        anyhow::ensure!(
-            !is_fruitless,
-            "no document could be read; the index is unchanged"
-        );
+        anyhow::ensure!(!is_fruitless, "no document could be read; the index is unchanged");
         anyhow::ensure!(
             !strict || self.failed == 0,
             "{} failed; with --strict the index is unchanged",
@@ -270,14 +227,7 @@ impl Report {
     }
 
     fn counts(&self, summary: &Summary) -> String {
-        let Summary {
-            added,
-            replaced,
-            unchanged,
-            empty,
-            removed,
-            ..
-        } = summary;
+        let Summary { added, replaced, unchanged, empty, removed, .. } = summary;
         let mut counts = format!(
             "{added} added, {replaced} replaced, {unchanged} unchanged, {empty} empty, {} failed",
             self.failed
@@ -286,10 +236,7 @@ impl Report {
             counts += &format!(", {removed} removed");
         }
         if !self.skipped.is_empty() {
-            counts += &format!(
-                ", {} of unknown type skipped",
-                count(self.skipped.len(), "file")
-            );
+            counts += &format!(", {} of unknown type skipped", count(self.skipped.len(), "file"));
         }
         counts
     }
@@ -303,14 +250,7 @@ impl Report {
     }
 }
 
-fn describe(
-    Collision {
-        id,
-        kept,
-        left_out,
-        same_source,
-    }: &Collision,
-) -> String {
+fn describe(Collision { id, kept, left_out, same_source }: &Collision) -> String {
     let cure = match same_source {
         true => "--replace keeps the last, --id-field names another field",
         false => "--replace overwrites it, --id-prefix keeps both",
@@ -320,15 +260,7 @@ fn describe(
     )
 }
 
-fn show(
-    Record {
-        document,
-        source,
-        line,
-        has_own_id,
-        ..
-    }: &Record,
-) -> io::Result<()> {
+fn show(Record { document, source, line, has_own_id, .. }: &Record) -> io::Result<()> {
     let short = |text: &str| match text.char_indices().nth(SHOWN_CHARS) {
         Some((end, _)) => plain(&text[..end]) + "…",
         None => plain(text),
@@ -339,24 +271,10 @@ fn show(
         (false, Some(_)) => " (none found; --id-field names one)",
         _ => "",
     };
-    writeln!(
-        out,
-        "  id     {}{FAINT}{remark}{FAINT:#}",
-        plain(&document.id)
-    )?;
-    writeln!(
-        out,
-        "  title  {}\n  text   {}",
-        short(&document.title),
-        short(&document.text)
-    )?;
+    writeln!(out, "  id     {}{FAINT}{remark}{FAINT:#}", plain(&document.id))?;
+    writeln!(out, "  title  {}\n  text   {}", short(&document.title), short(&document.text))?;
     for (name, value) in &document.fields {
-        writeln!(
-            out,
-            "  field  {} = {}",
-            short(name),
-            short(&value.to_string())
-        )?;
+        writeln!(out, "  field  {} = {}", short(name), short(&value.to_string()))?;
     }
     writeln!(out)?;
     out.flush()

@@ -24,11 +24,7 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
         return Ok(Outcome::Done);
     }
     let list = |names: &[String]| {
-        if names.is_empty() {
-            "none".into()
-        } else {
-            names.join(", ")
-        }
+        if names.is_empty() { "none".into() } else { names.join(", ") }
     };
     let rows = [
         ("index", info.path.display().to_string()),
@@ -42,10 +38,7 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
                 ),
             },
         ),
-        (
-            "mean length",
-            format!("{:.1} content words", info.mean_length),
-        ),
+        ("mean length", format!("{:.1} content words", info.mean_length)),
         (
             "size",
             format!(
@@ -58,14 +51,10 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
         ("ontologies", list(&info.ontologies)),
         ("lexicons", list(&info.lexicons)),
         ("themes", info.themes.to_string()),
-        (
-            "format",
-            format!("{}, lexicon {}", info.format, info.lexicon),
-        ),
+        ("format", format!("{}, lexicon {}", info.format, info.lexicon)),
     ];
     let mut out = style::stdout();
-    rows.iter()
-        .try_for_each(|(name, value)| writeln!(out, "{name:<12} {}", plain(value)))?;
+    rows.iter().try_for_each(|(name, value)| writeln!(out, "{name:<12} {}", plain(value)))?;
     out.flush()?;
     Ok(Outcome::Done)
 }

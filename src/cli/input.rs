@@ -18,12 +18,7 @@ pub struct SourceArgs {
     #[arg(long, value_name = "FIELD")]
     title_field: Option<String>,
     /// The fields to search [default: text, body, contents, abstract and description, or else all]
-    #[arg(
-        long,
-        value_name = "FIELD,...",
-        value_delimiter = ',',
-        alias = "text-fields"
-    )]
+    #[arg(long, value_name = "FIELD,...", value_delimiter = ',', alias = "text-fields")]
     text_field: Vec<String>,
     /// Names for the columns of a table that has no header
     #[arg(long, value_name = "NAME,...", value_delimiter = ',')]
@@ -47,12 +42,7 @@ impl SourceArgs {
 #[derive(clap::Args)]
 pub struct TopicArgs {
     /// The parts of a TREC topic that make its query [default: title]
-    #[arg(
-        long,
-        value_name = "PART,...",
-        value_delimiter = ',',
-        ignore_case = true
-    )]
+    #[arg(long, value_name = "PART,...", value_delimiter = ',', ignore_case = true)]
     #[arg(alias = "topic-fields")]
     topic_field: Vec<TopicField>,
     /// Number the queries 1, 2, 3... in file order, as Cranfield's judgments do
@@ -76,13 +66,8 @@ impl TopicArgs {
 
 fn encoding(label: &str) -> Result<&'static Encoding, &'static str> {
     // Python's spellings, such as `latin-1` and `utf_16`, are as common as the standard's.
-    let spellings = [
-        label.to_owned(),
-        label.replace('_', "-"),
-        label.replace(['-', '_'], ""),
-    ];
-    let found = spellings
-        .iter()
-        .find_map(|name| Encoding::for_label_no_replacement(name.as_bytes()));
+    let spellings = [label.to_owned(), label.replace('_', "-"), label.replace(['-', '_'], "")];
+    let found =
+        spellings.iter().find_map(|name| Encoding::for_label_no_replacement(name.as_bytes()));
     found.ok_or("unknown encoding; examples are windows-1252, latin1, utf-16le and shift_jis")
 }

@@ -36,15 +36,8 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
     let (ontology, translations, outcome) = args.vocabulary.open()?;
     let found = annotate::lookup(&args.words.join(" "), &ontology, &translations);
     if found.senses.is_empty() && found.word_list.is_empty() {
-        let hint = found
-            .suggestion
-            .as_ref()
-            .map(|lemma| format!("; did you mean \"{lemma}\"?"));
-        eprintln!(
-            "\"{}\" is not in the lexicon{}",
-            plain(&found.word),
-            hint.unwrap_or_default()
-        );
+        let hint = found.suggestion.as_ref().map(|lemma| format!("; did you mean \"{lemma}\"?"));
+        eprintln!("\"{}\" is not in the lexicon{}", plain(&found.word), hint.unwrap_or_default());
     }
     if args.json {
         style::print_json(&found)?;
@@ -85,25 +78,14 @@ fn write_meaning(out: &mut impl Write, meaning: &Meaning, shown: usize) -> io::R
     for example in meaning.examples.iter().take(shown.div_ceil(SHOWN)) {
         writeln!(out, "    \"{example}\"")?;
     }
-    let lists = meaning
-        .relations
-        .iter()
-        .map(|related| (&*related.relation, &related.concepts));
-    for (relation, concepts) in lists
-        .chain([("translations", &meaning.translations)])
-        .filter(|(_, list)| !list.is_empty())
+    let lists = meaning.relations.iter().map(|related| (&*related.relation, &related.concepts));
+    for (relation, concepts) in
+        lists.chain([("translations", &meaning.translations)]).filter(|(_, list)| !list.is_empty())
     {
         let (listed, rest) = concepts.split_at(shown.min(concepts.len()));
-        let more = if rest.is_empty() {
-            String::new()
-        } else {
-            format!(" and {} more", rest.len())
-        };
-        writeln!(
-            out,
-            "    {FAINT}{relation}:{FAINT:#} {}{more}",
-            plain(&listed.join(", "))
-        )?;
+        let more =
+            if rest.is_empty() { String::new() } else { format!(" and {} more", rest.len()) };
+        writeln!(out, "    {FAINT}{relation}:{FAINT:#} {}{more}", plain(&listed.join(", ")))?;
     }
     writeln!(out)
 }

@@ -107,8 +107,6 @@ pub fn main() -> ExitCode {
 
 fn is_closed_pipe(error: &(dyn std::error::Error + 'static)) -> bool {
     let io = error.downcast_ref().map(std::io::Error::kind);
-    let json = error
-        .downcast_ref()
-        .and_then(serde_json::Error::io_error_kind);
+    let json = error.downcast_ref().and_then(serde_json::Error::io_error_kind);
     io.or(json) == Some(ErrorKind::BrokenPipe)
 }

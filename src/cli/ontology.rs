@@ -78,9 +78,7 @@ impl Vocabularies {
     fn open(&self) -> anyhow::Result<Ontology> {
         if !self.paths.is_empty() {
             let (ontology, report) = self.compile()?;
-            report
-                .problems()
-                .for_each(|problem| say(format!("warning: {problem}")));
+            report.problems().for_each(|problem| say(format!("warning: {problem}")));
             return Ok(ontology);
         }
         match Index::open(&self.index.path) {

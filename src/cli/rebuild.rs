@@ -21,12 +21,7 @@ use super::style::{count, say};
 )]
 pub struct Args {
     /// Drop these files of yours from the index
-    #[arg(
-        long,
-        value_name = "KIND,...",
-        value_delimiter = ',',
-        ignore_case = true
-    )]
+    #[arg(long, value_name = "KIND,...", value_delimiter = ',', ignore_case = true)]
     forget: Vec<UserFiles>,
     #[command(flatten)]
     index: IndexArg,
@@ -41,13 +36,6 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
     let summary = Writer::rebuild(&args.index.path, &args.analysis.settings(), &args.forget)?;
     spinner.finish_and_clear();
     summary.bad_rows.iter().chain(&summary.notes).for_each(say);
-    say(format_args!(
-        "{} rebuilt",
-        count(summary.unchanged as usize, "document")
-    ));
-    Ok(if summary.bad_rows.is_empty() {
-        Outcome::Done
-    } else {
-        Outcome::Partial
-    })
+    say(format_args!("{} rebuilt", count(summary.unchanged as usize, "document")));
+    Ok(if summary.bad_rows.is_empty() { Outcome::Done } else { Outcome::Partial })
 }

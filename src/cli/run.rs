@@ -40,19 +40,13 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<Outcome> {
-    let options = Options {
-        limit: args.limit,
-        ..args.rank.options()?
-    };
+    let options = Options { limit: args.limit, ..args.rank.options()? };
     let topics = source::read_queries(&args.queries, &args.topics.options())?;
     let index = args.index.open()?;
-    rayon::ThreadPoolBuilder::new()
-        .num_threads(args.threads.count())
-        .build_global()?;
+    rayon::ThreadPoolBuilder::new().num_threads(args.threads.count()).build_global()?;
     let answer = |searcher: &mut Searcher, topic: &Topic| -> anyhow::Result<Vec<u8>> {
-        let ranking = searcher
-            .run(&topic.text, &options)
-            .with_context(|| format!("query {}", topic.id))?;
+        let ranking =
+            searcher.run(&topic.text, &options).with_context(|| format!("query {}", topic.id))?;
         let mut lines = Vec::new();
         let hits = ranking.iter().map(|&(doc, score)| (index.id(doc), score));
         eval::write_ranking(&mut lines, &topic.id, hits, &args.tag)?;

@@ -65,20 +65,11 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<Outcome> {
-    let query = args
-        .query
-        .iter()
-        .chain(&args.more)
-        .cloned()
-        .collect::<Vec<_>>()
-        .join(" ");
+    let query = args.query.iter().chain(&args.more).cloned().collect::<Vec<_>>().join(" ");
     // A query may begin with a hyphen, so clap takes a misspelt first flag for one.
     let is_flag = |first: &&String| first.starts_with("--") && !first.contains(' ');
-    if let Some(flag) = args
-        .query
-        .as_ref()
-        .filter(is_flag)
-        .filter(|_| !std::env::args_os().any(|arg| arg == "--"))
+    if let Some(flag) =
+        args.query.as_ref().filter(is_flag).filter(|_| !std::env::args_os().any(|arg| arg == "--"))
     {
         return Err(Usage(format!(
             "there is no flag {}; see --help, or put -- before a query",
@@ -86,28 +77,13 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
         ))
         .into());
     }
-    let Args {
-        limit,
-        offset,
-        theme,
-        explain,
-        ..
-    } = args;
-    let options = Options {
-        limit,
-        offset,
-        theme,
-        explain,
-        ..args.rank.options()?
-    };
+    let Args { limit, offset, theme, explain, .. } = args;
+    let options = Options { limit, offset, theme, explain, ..args.rank.options()? };
     let options = args.explore.apply(args.conditions.apply(options)?);
     let results = Searcher::new(&args.index.open()?)
         .search(&query, &options)
         .map_err(conditions::as_usage)?;
-    results
-        .notes
-        .iter()
-        .for_each(|note| style::say(format!("note: {note}")));
+    results.notes.iter().for_each(|note| style::say(format!("note: {note}")));
     if args.json {
         style::print_json(&results)?;
     } else {
@@ -149,10 +125,7 @@ fn write_results(out: &mut impl Write, results: &Results, offset: usize) -> io::
             count(results.total, "hit")
         )?;
     }
-    results
-        .words
-        .iter()
-        .try_for_each(|word| write_choice_of_senses(out, word))?;
+    results.words.iter().try_for_each(|word| write_choice_of_senses(out, word))?;
     out.flush()
 }
 

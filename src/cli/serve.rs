@@ -57,9 +57,7 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
         defaults: args.rank.options()?,
     };
     // Searches have threads of their own, and one more is enough for the sockets.
-    let runtime = tokio::runtime::Builder::new_current_thread()
-        .enable_all()
-        .build()?;
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     runtime.block_on(serve(&args.index.path, config))?;
     Ok(Outcome::Done)
 }
@@ -70,11 +68,7 @@ async fn serve(folder: &Path, config: Config) -> anyhow::Result<()> {
         bound => bound?,
     };
     let stop = stop_signal()?;
-    eprintln!(
-        "Serving {} at http://{} (Ctrl-C stops it)",
-        folder.display(),
-        server.address()
-    );
+    eprintln!("Serving {} at http://{} (Ctrl-C stops it)", folder.display(), server.address());
     server.run(stop).await;
     Ok(())
 }
@@ -91,10 +85,8 @@ fn parse_host(text: &str) -> Result<IpAddr, &'static str> {
 #[cfg(unix)]
 fn stop_signal() -> io::Result<impl Future<Output = ()>> {
     use tokio::signal::unix::{SignalKind, signal};
-    let (mut interrupt, mut terminate) = (
-        signal(SignalKind::interrupt())?,
-        signal(SignalKind::terminate())?,
-    );
+    let (mut interrupt, mut terminate) =
+        (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
     Ok(async move {
         tokio::select! {
             _ = interrupt.recv() => {}

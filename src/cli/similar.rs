@@ -30,10 +30,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<Outcome> {
-    let options = Options {
-        limit: args.limit,
-        ..args.rank.options()?
-    };
+    let options = Options { limit: args.limit, ..args.rank.options()? };
     let results = Searcher::new(&args.index.open()?).similar(&args.id, &options)?;
     if args.json {
         style::print_json(&results)?;

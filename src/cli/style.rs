@@ -30,9 +30,7 @@ pub fn plain(text: &str) -> String {
 
 /// Writes one line to standard error. The work goes on if no one reads it.
 pub fn say(message: impl std::fmt::Display) {
-    io::stderr()
-        .write_all((plain(&message.to_string()) + "\n").as_bytes())
-        .ok();
+    io::stderr().write_all((plain(&message.to_string()) + "\n").as_bytes()).ok();
 }
 
 /// `1 document`, `2 documents`.

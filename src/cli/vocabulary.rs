@@ -30,11 +30,7 @@ impl VocabularyArgs {
     pub fn open(&self) -> anyhow::Result<(Ontology, Translations, Outcome)> {
         if let Some(path) = &self.index {
             let index = Index::open(path)?;
-            return Ok((
-                index.ontology().clone(),
-                index.translations().clone(),
-                Outcome::Done,
-            ));
+            return Ok((index.ontology().clone(), index.translations().clone(), Outcome::Done));
         }
         let (mut ontology, mut translations) = (Ontology::wordnet(), Translations::embedded());
         let mut bad_rows = Vec::new();
@@ -49,11 +45,7 @@ impl VocabularyArgs {
             translations = Translations::open(table.into())?;
         }
         bad_rows.iter().for_each(|row| eprintln!("{}", plain(row)));
-        let outcome = if bad_rows.is_empty() {
-            Outcome::Done
-        } else {
-            Outcome::Partial
-        };
+        let outcome = if bad_rows.is_empty() { Outcome::Done } else { Outcome::Partial };
         Ok((ontology, translations, outcome))
     }
 }
@@ -70,8 +62,5 @@ pub fn read_files(paths: &[PathBuf]) -> anyhow::Result<Vec<(String, Bytes)>> {
 
 /// The files as the compilers take them.
 pub fn borrowed(files: &[(String, Bytes)]) -> Vec<(&str, &[u8])> {
-    files
-        .iter()
-        .map(|(name, content)| (name.as_str(), &content[..]))
-        .collect()
+    files.iter().map(|(name, content)| (name.as_str(), &content[..])).collect()
 }

@@ -20,11 +20,7 @@ pub struct Cache {
 
 impl Cache {
     pub fn new(capacity: usize) -> Self {
-        Self {
-            young: HashMap::default(),
-            old: HashMap::default(),
-            capacity,
-        }
+        Self { young: HashMap::default(), old: HashMap::default(), capacity }
     }
 
     pub fn get(&mut self, key: Key) -> Option<Embedding> {

@@ -95,9 +95,6 @@ pub type Result<T> = std::result::Result<T, Error>;
 
 impl Error {
     pub(super) fn invalid(path: &Path, cause: impl Display) -> Self {
-        Self::Invalid {
-            path: path.into(),
-            cause: cause.to_string(),
-        }
+        Self::Invalid { path: path.into(), cause: cause.to_string() }
     }
 }

@@ -49,10 +49,8 @@ impl<'a> Files<'a> {
     }
 
     pub fn required(&self, file: &str) -> Result<PathBuf> {
-        self.optional(file)?.ok_or_else(|| Error::Missing {
-            model: self.model.into(),
-            file: file.into(),
-        })
+        self.optional(file)?
+            .ok_or_else(|| Error::Missing { model: self.model.into(), file: file.into() })
     }
 
     /// A JSON file that the model need not have.

@@ -85,12 +85,8 @@ impl<'a> Repository<'a> {
         // A renamed model takes a redirect before that.
         for redirects in 0..3 {
             let request = self.agent.head(self.url("main", file)).config();
-            let request = request
-                .max_redirects(redirects)
-                .max_redirects_will_error(false);
-            let response = self
-                .call(request.build(), file)?
-                .ok_or_else(|| self.unknown())?;
+            let request = request.max_redirects(redirects).max_redirects_will_error(false);
+            let response = self.call(request.build(), file)?.ok_or_else(|| self.unknown())?;
             let commit = response.headers().get("x-repo-commit");
             let commit = commit.and_then(|commit| commit.to_str().ok());
             if let Some(commit) = commit.filter(|commit| is_name(commit)) {
@@ -135,11 +131,7 @@ impl<'a> Repository<'a> {
             return Ok(());
         }
         out.set_len(0).map_err(unwritable)?;
-        let mut download = Download {
-            file,
-            received: 0,
-            total: response.body().content_length(),
-        };
+        let mut download = Download { file, received: 0, total: response.body().content_length() };
         let (mut body, mut buffer) = (response.into_body().into_reader(), vec![0; 64 << 10]);
         loop {
             let length = body.read(&mut buffer);
@@ -169,10 +161,7 @@ impl<'a> Repository<'a> {
     }
 
     fn unknown(&self) -> Error {
-        Error::Unknown {
-            name: self.name.clone(),
-            endpoint: self.endpoint.clone(),
-        }
+        Error::Unknown { name: self.name.clone(), endpoint: self.endpoint.clone() }
     }
 }
 

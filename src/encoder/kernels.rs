@@ -173,10 +173,7 @@ mod tests {
         let mut rng = fastrand::Rng::with_seed(1);
         for _ in 0..30 {
             let [rows, depth, columns] = [20, 40, 80].map(|most| rng.usize(1..most));
-            let (left, right) = (
-                random(&mut rng, rows * 50),
-                random(&mut rng, columns * depth),
-            );
+            let (left, right) = (random(&mut rng, rows * 50), random(&mut rng, columns * depth));
             let turned = transpose(&right, depth);
             let as_stored = View::new(&right, [columns, depth], depth).transposed();
             for view in [as_stored, View::new(&turned, [depth, columns], columns)] {

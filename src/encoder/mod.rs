@@ -113,8 +113,7 @@ impl Encoder {
 
 impl Embed for Encoder {
     fn embed(&self, texts: &[&str], role: Role) -> crate::rank::Result<Vec<Embedding>> {
-        self.encode(texts, role)
-            .map_err(|error| crate::rank::Error::Encoder(error.into()))
+        self.encode(texts, role).map_err(|error| crate::rank::Error::Encoder(error.into()))
     }
 
     fn can_read(&self, text: &str) -> bool {

@@ -122,9 +122,9 @@ impl Network {
                 projected.map(|rows| View::new(&rows[head * size..], [length, size], self.width));
             match &self.distance_bias {
                 None => scores.fill(0.0),
-                Some(bias) => fill_by_distance(&mut scores, stride, |bucket| {
-                    bias[bucket * self.heads + head]
-                }),
+                Some(bias) => {
+                    fill_by_distance(&mut scores, stride, |bucket| bias[bucket * self.heads + head])
+                }
             }
             let scale = (size as f32).sqrt().recip();
             kernels::add_product(&mut scores, stride, scale, keys, queries.transposed());
@@ -171,13 +171,9 @@ impl Layer {
     fn load(weights: &Weights, number: usize, shape: &Shape) -> Result<Self> {
         let [query, key, value, output, norm] = match shape.architecture {
             Architecture::Mpnet => ["attn.q", "attn.k", "attn.v", "attn.o", "LayerNorm"],
-            Architecture::Bert | Architecture::XlmRoberta => [
-                "self.query",
-                "self.key",
-                "self.value",
-                "output.dense",
-                "output.LayerNorm",
-            ],
+            Architecture::Bert | Architecture::XlmRoberta => {
+                ["self.query", "self.key", "self.value", "output.dense", "output.LayerNorm"]
+            }
         }
         .map(|name| format!("attention.{name}"));
         let (width, inner) = (shape.hidden_size, shape.intermediate_size);

@@ -91,9 +91,7 @@ impl Settings {
                 length.map_or(usize::MAX, |length| length as usize)
             }
         };
-        let positions = shape
-            .max_position_embeddings
-            .saturating_sub(shape.first_position());
+        let positions = shape.max_position_embeddings.saturating_sub(shape.first_position());
         let max_tokens = max_tokens.min(positions);
         if max_tokens <= FRAMING_TOKENS {
             return Err(files.unsupported(format!("a limit of {max_tokens} tokens")));

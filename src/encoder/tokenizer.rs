@@ -51,11 +51,7 @@ impl Tokenizer {
 
     /// At least one token, and all within the network's vocabulary.
     pub fn tokens(&self, text: &str) -> Result<Vec<u32>> {
-        let text = if self.lowercase {
-            text.to_lowercase()
-        } else {
-            text.into()
-        };
+        let text = if self.lowercase { text.to_lowercase() } else { text.into() };
         let encodings = self.inner.encode(text, &self.options).wait();
         let encodings = encodings.map_err(|error| Error::invalid(&self.path, error))?;
         let tokens: Vec<_> = encodings.iter().flat_map(|e| e.ids()).copied().collect();

@@ -56,17 +56,12 @@ impl Weights {
         let info = info.ok_or_else(|| invalid("is missing".into()))?;
         if info.shape != shape {
             let found = &info.shape;
-            return Err(invalid(format!(
-                "is {found:?}, but config.json says {shape:?}"
-            )));
+            return Err(invalid(format!("is {found:?}, but config.json says {shape:?}")));
         }
         if !matches!(info.dtype, Dtype::F32 | Dtype::F16 | Dtype::BF16) {
             return Err(invalid(format!("is {}, not F32, F16 or BF16", info.dtype)));
         }
-        Ok(Tensor {
-            start: self.start + info.data_offsets.0,
-            dtype: info.dtype,
-        })
+        Ok(Tensor { start: self.start + info.data_offsets.0, dtype: info.dtype })
     }
 
     /// All the numbers of a [`tensor`](Self::tensor).

@@ -45,12 +45,7 @@ pub fn check_topics(
     let ids: Vec<_> = topics.iter().map(|topic| escape(&topic.id)).collect();
     check_queries(
         judgments,
-        &display(
-            &path
-                .file_name()
-                .unwrap_or(path.as_os_str())
-                .to_string_lossy(),
-        ),
+        &display(&path.file_name().unwrap_or(path.as_os_str()).to_string_lossy()),
         &ids.iter().map(|id| &**id).collect(),
     )
 }
@@ -72,9 +67,7 @@ pub fn check_documents(judgments: &Judgments, index: &Index) -> Result<Option<St
         gap.spelling().unwrap_or_default(),
     );
     if missing == all {
-        return Err(Error::Mismatch(format!(
-            "document ids do not line up: {message}"
-        )));
+        return Err(Error::Mismatch(format!("document ids do not line up: {message}")));
     }
     Ok(Some(message))
 }
@@ -87,10 +80,7 @@ fn check_queries(judgments: &Judgments, name: &str, queries: &Ids) -> Result<Opt
     if missing == 0 {
         return Ok(None);
     }
-    let is_position = |id: &&str| {
-        id.parse()
-            .is_ok_and(|n: usize| (1..=queries.len()).contains(&n))
-    };
+    let is_position = |id: &&str| id.parse().is_ok_and(|n: usize| (1..=queries.len()).contains(&n));
     let by_position = judged.iter().all(is_position);
     let mut cure = gap.spelling().unwrap_or_default();
     if by_position {
@@ -106,9 +96,7 @@ fn check_queries(judgments: &Judgments, name: &str, queries: &Ids) -> Result<Opt
         let message = format!("query ids do not line up: {problem}; {examples}. {cure}");
         return Err(Error::Mismatch(message));
     }
-    Ok(Some(format!(
-        "{problem}, which score 0: {examples}. {cure}"
-    )))
+    Ok(Some(format!("{problem}, which score 0: {examples}. {cure}")))
 }
 
 /// The ids that only one side has.
@@ -125,21 +113,13 @@ impl<'a> Gap<'a> {
             ids.sort_by_key(|id| id.len());
             ids
         };
-        Self {
-            judged_only: only(judged, other),
-            other_only: only(other, judged),
-        }
+        Self { judged_only: only(judged, other), other_only: only(other, judged) }
     }
 
     fn examples(&self, other: &str) -> String {
         let list = |ids: &[&str]| {
             let quoted: Vec<String> = ids.iter().take(EXAMPLES).map(|id| quote(id)).collect();
-            quoted.join(", ")
-                + if ids.len() > EXAMPLES {
-                    " and more"
-                } else {
-                    ""
-                }
+            quoted.join(", ") + if ids.len() > EXAMPLES { " and more" } else { "" }
         };
         let judged = format!("only the judgments have {}", list(&self.judged_only));
         match self.other_only[..] {
@@ -153,9 +133,7 @@ impl<'a> Gap<'a> {
         let others: BTreeMap<_, _> = self.other_only.iter().map(|id| (core(id), id)).collect();
         let pair = |id: &&'a str| Some((quote(id), quote(others.get(&core(id))?)));
         let (judged, other) = self.judged_only.iter().find_map(pair)?;
-        Some(format!(
-            "{judged} and {other} look like one id: spell them alike in both files. "
-        ))
+        Some(format!("{judged} and {other} look like one id: spell them alike in both files. "))
     }
 }
 

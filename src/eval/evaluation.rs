@@ -19,11 +19,7 @@ pub struct Options {
 
 impl Default for Options {
     fn default() -> Self {
-        Self {
-            level: 1,
-            depth: None,
-            judged_only: false,
-        }
+        Self { level: 1, depth: None, judged_only: false }
     }
 }
 
@@ -72,27 +68,16 @@ impl<'a> Evaluation<'a> {
     pub fn score(&self, measures: &[Measure]) -> Vec<Scores> {
         let queries: Vec<&str> = self.judgments.queries().collect();
         let score_run = |run| -> Vec<Vec<f64>> {
-            queries
-                .par_iter()
-                .map(|query| self.score_query(run, query, measures))
-                .collect()
+            queries.par_iter().map(|query| self.score_query(run, query, measures)).collect()
         };
         let values: Vec<_> = self.runs.iter().map(score_run).collect();
         let scores = |(column, measure): (usize, &Measure)| {
             let score = |rows: &Vec<Vec<f64>>| {
                 let per_query: Vec<f64> = rows.iter().map(|row| row[column]).collect();
                 let value = measure.summarize(&per_query);
-                Score {
-                    value,
-                    per_query,
-                    difference: None,
-                    test: None,
-                }
+                Score { value, per_query, difference: None, test: None }
             };
-            Scores {
-                measure: measure.clone(),
-                runs: values.iter().map(score).collect(),
-            }
+            Scores { measure: measure.clone(), runs: values.iter().map(score).collect() }
         };
         measures.iter().enumerate().map(scores).collect()
     }
@@ -109,19 +94,10 @@ impl<'a> Evaluation<'a> {
     /// whatever the level, although its figures for single queries do follow the level.
     pub fn total_relevant_as_with_c(&self, table: &mut [Scores]) {
         let is_num_rel = |m: &Measure| m.formula == Formula::Relevant && m.level.is_none();
-        for scores in table
-            .iter_mut()
-            .filter(|scores| is_num_rel(&scores.measure))
-        {
-            let pools = self
-                .judgments
-                .queries()
-                .flat_map(|query| self.judgments.pool(query));
+        for scores in table.iter_mut().filter(|scores| is_num_rel(&scores.measure)) {
+            let pools = self.judgments.queries().flat_map(|query| self.judgments.pool(query));
             let total = pools.filter(|&&grade| grade > 0).count();
-            scores
-                .runs
-                .iter_mut()
-                .for_each(|score| score.value = total as f64);
+            scores.runs.iter_mut().for_each(|score| score.value = total as f64);
         }
     }
 
@@ -131,9 +107,7 @@ impl<'a> Evaluation<'a> {
         run: &'a Run,
         query: &str,
     ) -> impl Iterator<Item = (&'a str, Grade)> {
-        let Options {
-            depth, judged_only, ..
-        } = self.options;
+        let Options { depth, judged_only, .. } = self.options;
         let grade_of = self.judgments.grader(query);
         let hits = run.ranking(query).take(depth.unwrap_or(usize::MAX));
         let graded = hits.map(move |document| (document, grade_of(document)));
@@ -155,9 +129,7 @@ impl<'a> Evaluation<'a> {
 impl Score {
     /// Whether both paired tests find a difference from the baseline at the 5% level.
     pub fn is_significant(&self) -> bool {
-        self.test
-            .as_ref()
-            .is_some_and(|test| test.p_t_test.max(test.p_randomisation) < 0.05)
+        self.test.as_ref().is_some_and(|test| test.p_t_test.max(test.p_randomisation) < 0.05)
     }
 }
 
@@ -173,10 +145,7 @@ impl Scores {
             let test = |score: &Score| PairedTest::new(&baseline.per_query, &score.per_query, seed);
             let mut tests: Vec<_> = others.iter().map(test).collect();
             significance::correct(&mut tests);
-            others
-                .iter_mut()
-                .zip(tests)
-                .for_each(|(score, test)| score.test = Some(test));
+            others.iter_mut().zip(tests).for_each(|(score, test)| score.test = Some(test));
         }
     }
 }

@@ -30,23 +30,15 @@ impl System {
     /// keyword search; then semantic search less each stage in turn.
     pub fn ablation(options: &Options) -> Vec<Self> {
         let whole = [Mode::Semantic, Mode::Keyword].map(|mode| Self::in_mode(mode, options));
-        let stages = Stage::all()
-            .iter()
-            .filter(|stage| !options.without.contains(stage));
+        let stages = Stage::all().iter().filter(|stage| !options.without.contains(stage));
         let less = stages.map(|&stage| {
             let mut options = options.clone();
             options.without.push(stage);
-            Self {
-                name: format!("without-{}", stage.name()),
-                options,
-            }
+            Self { name: format!("without-{}", stage.name()), options }
         });
         let unencoded = options.encoder.is_some().then(|| Self {
             name: "without-encoder".into(),
-            options: Options {
-                encoder: None,
-                ..options.clone()
-            },
+            options: Options { encoder: None, ..options.clone() },
         });
         whole.into_iter().chain(less).chain(unencoded).collect()
     }
@@ -54,10 +46,7 @@ impl System {
     fn in_mode(mode: Mode, options: &Options) -> Self {
         Self {
             name: format!("{mode:?}").to_lowercase(),
-            options: Options {
-                mode,
-                ..options.clone()
-            },
+            options: Options { mode, ..options.clone() },
         }
     }
 
@@ -66,28 +55,13 @@ impl System {
         let answers = Searcher::for_each(index, topics, |searcher, topic| {
             let start = Instant::now();
             let hits = searcher.run(&topic.text, &self.options);
-            let hits = hits.map_err(|source| Error::Search {
-                query: topic.id.clone(),
-                source,
-            })?;
+            let hits = hits.map_err(|source| Error::Search { query: topic.id.clone(), source })?;
             let time = start.elapsed();
-            Ok((
-                Ranking::of(hits.into_iter().map(|(doc, score)| (index.id(doc), score))),
-                time,
-            ))
+            Ok((Ranking::of(hits.into_iter().map(|(doc, score)| (index.id(doc), score))), time))
         });
         let answers = answers.into_iter().collect::<Result<Vec<_>>>()?;
         let (rankings, times): (Vec<_>, Vec<Duration>) = answers.into_iter().unzip();
-        let run = Run::of(
-            &self.name,
-            topics.iter().map(|topic| &*topic.id).zip(rankings),
-        );
-        Ok((
-            run,
-            times
-                .iter()
-                .sum::<Duration>()
-                .div_f64(times.len().max(1) as f64),
-        ))
+        let run = Run::of(&self.name, topics.iter().map(|topic| &*topic.id).zip(rankings));
+        Ok((run, times.iter().sum::<Duration>().div_f64(times.len().max(1) as f64)))
     }
 }

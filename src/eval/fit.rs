@@ -34,10 +34,8 @@ pub fn fit(examples: &[&Example], start: &Weights) -> Weights {
     let mut optimisers = [[Adam::default(); 2]; Signal::ALL.len()];
     for round in 0..ROUNDS {
         // Collected before they are summed, so that the sum does not depend on the threads.
-        let gradients: Vec<_> = examples
-            .par_iter()
-            .map(|example| gradient(example, &weights))
-            .collect();
+        let gradients: Vec<_> =
+            examples.par_iter().map(|example| gradient(example, &weights)).collect();
         let step = FIRST_STEP * (1.0 - round as f32 / ROUNDS as f32);
         for (&signal, [for_short, for_long]) in Signal::ALL.iter().zip(&mut optimisers) {
             let Some([least, most]) = signal.bounds() else {
@@ -61,14 +59,10 @@ pub fn fit(examples: &[&Example], start: &Weights) -> Weights {
                 * for_long
                     .direction(slope(|position| position) - caution * (2.0 * moved[1] - moved[0]));
             // A weight that the user set outside the bounds may stay there.
-            *short = short.clamp(
-                least.short.min(start[signal].short),
-                most.short.max(start[signal].short),
-            );
-            *long = long.clamp(
-                least.long.min(start[signal].long),
-                most.long.max(start[signal].long),
-            );
+            *short = short
+                .clamp(least.short.min(start[signal].short), most.short.max(start[signal].short));
+            *long =
+                long.clamp(least.long.min(start[signal].long), most.long.max(start[signal].long));
         }
     }
     weights
@@ -95,9 +89,8 @@ impl Adam {
 fn gradient(example: &Example, weights: &Weights) -> Signals {
     let weights = weights.at(example.position);
     let scored = example.signals.iter().zip(&example.gains);
-    let mut hits: Vec<_> = scored
-        .map(|(signals, &gain)| (signals.weighted_sum(&weights), signals, gain))
-        .collect();
+    let mut hits: Vec<_> =
+        scored.map(|(signals, &gain)| (signals.weighted_sum(&weights), signals, gain)).collect();
     hits.sort_by(|a, b| b.0.total_cmp(&a.0));
     let mut gradient = Signals::ZERO;
     let Some(&(best_score @ 1e-3.., best, _)) = hits.first() else {
@@ -105,11 +98,7 @@ fn gradient(example: &Example, weights: &Weights) -> Signals {
     };
     let sharpness = SHARPNESS / best_score;
     let discount = |rank: usize| {
-        if rank < CUTOFF {
-            (rank as f32 + 2.0).log2().recip()
-        } else {
-            0.0
-        }
+        if rank < CUTOFF { (rank as f32 + 2.0).log2().recip() } else { 0.0 }
     };
     for (high_rank, &(high_score, high, high_gain)) in hits.iter().enumerate().take(CUTOFF) {
         for (low_rank, &(low_score, low, low_gain)) in hits.iter().enumerate().skip(high_rank + 1) {
@@ -148,17 +137,9 @@ mod tests {
                 signals[Signal::Feedback] = random.f32();
                 signals
             });
-            Example {
-                position: 1.0,
-                importance: 1.0,
-                signals: signals.collect(),
-                gains,
-            }
+            Example { position: 1.0, importance: 1.0, signals: signals.collect(), gains }
         };
-        let (examples, start) = (
-            Vec::from_iter((0..200).map(|_| example())),
-            Weights::default(),
-        );
+        let (examples, start) = (Vec::from_iter((0..200).map(|_| example())), Weights::default());
         let fitted = fit(&examples.iter().collect::<Vec<_>>(), &start);
         assert!(fitted[Signal::Pairs].long > start[Signal::Pairs].long + 0.5);
         assert_eq!(fitted[Signal::Words], start[Signal::Words]);

@@ -53,17 +53,9 @@ pub(super) struct Judged<'a> {
 impl<'a> Judged<'a> {
     pub fn new(grades: &'a [Grade], pool: &'a [u32], level: u32) -> Self {
         let ranked = (1..).zip(grades);
-        let found = ranked
-            .filter(|(_, grade)| **grade >= Some(level))
-            .map(|(rank, _)| rank);
+        let found = ranked.filter(|(_, grade)| **grade >= Some(level)).map(|(rank, _)| rank);
         let relevant = pool.partition_point(|&grade| grade >= level);
-        Self {
-            grades,
-            pool,
-            level,
-            found: found.collect(),
-            relevant,
-        }
+        Self { grades, pool, level, found: found.collect(), relevant }
     }
 
     pub fn score(&self, formula: &Formula) -> f64 {
@@ -82,10 +74,7 @@ impl<'a> Judged<'a> {
             Formula::Precision(k) => self.precision(k),
             Formula::Recall(k) => self.recall(k),
             Formula::MeanInterpolatedPrecision(ref recalls) => {
-                let precisions = recalls
-                    .iter()
-                    .rev()
-                    .map(|&r| self.interpolated_precision(r));
+                let precisions = recalls.iter().rev().map(|&r| self.interpolated_precision(r));
                 per(sum(precisions), recalls.len())
             }
             Formula::Ndcg(ref gains) => self.ndcg_with_gains(gains),
@@ -121,9 +110,7 @@ impl<'a> Judged<'a> {
 
     /// The precision at each relevant hit down to rank `k`.
     fn precisions(&self, k: usize) -> impl Iterator<Item = f64> {
-        (1u32..)
-            .zip(&self.found[..self.found_by(k)])
-            .map(|(n, &rank)| per(n.into(), rank))
+        (1u32..).zip(&self.found[..self.found_by(k)]).map(|(n, &rank)| per(n.into(), rank))
     }
 
     fn average_precision(&self, k: usize) -> f64 {
@@ -134,9 +121,7 @@ impl<'a> Judged<'a> {
     /// documents that takes to the nearest; version 9 nearly always rounded it up.
     fn interpolated_precision(&self, recall: f64) -> f64 {
         let needed = (recall * self.relevant as f64).round() as usize;
-        self.precisions(ALL)
-            .skip(needed.saturating_sub(1))
-            .fold(0.0, f64::max)
+        self.precisions(ALL).skip(needed.saturating_sub(1)).fold(0.0, f64::max)
     }
 
     fn bpref(&self) -> f64 {
@@ -157,11 +142,7 @@ impl<'a> Judged<'a> {
             let given = gains.iter().find(|(given, _)| *given == grade);
             given.map_or(grade.into(), |&(_, gain)| gain)
         };
-        let mut ideal: Vec<f64> = self
-            .pool
-            .iter()
-            .map(|&grade| gain(grade).max(0.0))
-            .collect();
+        let mut ideal: Vec<f64> = self.pool.iter().map(|&grade| gain(grade).max(0.0)).collect();
         ideal.sort_by(|a, b| b.total_cmp(a));
         let actual = self.grades.iter().map(|grade| grade.map_or(0.0, gain));
         ratio(dcg(actual), dcg(ideal.into_iter()))
@@ -171,10 +152,7 @@ impl<'a> Judged<'a> {
 /// nDCG at rank `k`, where the gain is the grade. `pool` is sorted, highest first.
 pub(super) fn ndcg(grades: impl Iterator<Item = Grade>, pool: &[u32], k: usize) -> f64 {
     let actual = grades.take(k).map(|grade| grade.unwrap_or(0).into());
-    ratio(
-        dcg(actual),
-        dcg(pool.iter().take(k).map(|&grade| grade.into())),
-    )
+    ratio(dcg(actual), dcg(pool.iter().take(k).map(|&grade| grade.into())))
 }
 
 fn dcg(gains: impl Iterator<Item = f64>) -> f64 {
@@ -197,9 +175,5 @@ fn per(total: f64, count: usize) -> f64 {
 
 /// Every measure is 0 where it would be undefined.
 fn ratio(numerator: f64, denominator: f64) -> f64 {
-    if denominator == 0.0 {
-        0.0
-    } else {
-        numerator / denominator
-    }
+    if denominator == 0.0 { 0.0 } else { numerator / denominator }
 }

@@ -47,11 +47,8 @@ impl Judgments {
         let grades = grades.unwrap_or_else(|| Grades::of(&entries));
         let mut queries = BTreeMap::<String, Pool>::new();
         for entry in &entries {
-            let pool = queries
-                .entry(escape(&entry.query).into_owned())
-                .or_default();
-            pool.add(entry, grades)
-                .map_err(|message| Error::at(path, entry.line, message))?;
+            let pool = queries.entry(escape(&entry.query).into_owned()).or_default();
+            pool.add(entry, grades).map_err(|message| Error::at(path, entry.line, message))?;
         }
         for pool in queries.values_mut() {
             pool.grades.sort_unstable_by(|a, b| b.cmp(a));
@@ -78,9 +75,7 @@ impl Judgments {
     ) -> f64 {
         let query = escape(query);
         let grade_of = self.grader(&query);
-        let grades = ranking
-            .into_iter()
-            .map(|document| grade_of(&escape(document.as_ref())));
+        let grades = ranking.into_iter().map(|document| grade_of(&escape(document.as_ref())));
         formula::ndcg(grades, self.pool(&query), k)
     }
 
@@ -90,10 +85,7 @@ impl Judgments {
 
     /// The judged documents, once for each query that has them.
     pub(super) fn documents(&self) -> impl Iterator<Item = &str> {
-        self.queries
-            .values()
-            .flat_map(|pool| pool.documents.keys())
-            .map(String::as_str)
+        self.queries.values().flat_map(|pool| pool.documents.keys()).map(String::as_str)
     }
 
     /// All the grades given for a query, highest first.
@@ -111,11 +103,7 @@ impl Judgments {
 impl Pool {
     fn add(&mut self, entry: &Entry, grades: Grades) -> Result<(), String> {
         let grade = grades.read(&entry.grade)?;
-        if self
-            .documents
-            .insert(escape(&entry.document).into_owned(), grade)
-            .is_some()
-        {
+        if self.documents.insert(escape(&entry.document).into_owned(), grade).is_some() {
             let (document, query) = (quote(&entry.document), quote(&entry.query));
             return Err(format!(
                 "duplicate: document {document} is judged twice for query {query}; remove one line"
@@ -137,9 +125,7 @@ impl Grades {
             [] => false,
         };
         let blocks = entries.chunk_by(|a, b| a.query == b.query);
-        let is_graded = entries
-            .iter()
-            .any(|entry| !matches!(&*entry.grade, "1" | "-1"));
+        let is_graded = entries.iter().any(|entry| !matches!(&*entry.grade, "1" | "-1"));
         if is_graded && blocks.clone().count() > 1 && blocks.clone().all(is_closed) {
             Self::Cranfield
         } else {
@@ -149,11 +135,7 @@ impl Grades {
 
     fn read(self, text: &str) -> Result<Grade, String> {
         // Data frames write whole numbers as `1.0`, or as `1,0` where the comma is the decimal sign.
-        let Some(number) = text
-            .replace(',', ".")
-            .parse()
-            .ok()
-            .filter(|n: &f64| n.abs() < 1e9)
+        let Some(number) = text.replace(',', ".").parse().ok().filter(|n: &f64| n.abs() < 1e9)
         else {
             return Err(format!(
                 "the grade {} is not a number below a billion; \

@@ -18,24 +18,9 @@ use crate::source;
 use crate::source::table::{self, Row, Table};
 
 const QUERY: [&str; 5] = ["query-id", "qid", "query", "topic-id", "topic"];
-const DOCUMENT: [&str; 7] = [
-    "corpus-id",
-    "doc-id",
-    "docno",
-    "document-id",
-    "document",
-    "doc",
-    "pid",
-];
-const GRADE: [&str; 7] = [
-    "score",
-    "relevance",
-    "rel",
-    "grade",
-    "label",
-    "rating",
-    "judgment",
-];
+const DOCUMENT: [&str; 7] =
+    ["corpus-id", "doc-id", "docno", "document-id", "document", "doc", "pid"];
+const GRADE: [&str; 7] = ["score", "relevance", "rel", "grade", "label", "rating", "judgment"];
 
 /// How many lines are looked at to tell the separator.
 const SAMPLE_LINES: usize = 30;
@@ -50,16 +35,10 @@ pub(super) struct Entry {
 
 pub(super) fn read(path: &Path) -> Result<Vec<Entry>> {
     let text = source::read_text(path)?;
-    let sample: Vec<&str> = text
-        .split(['\n', '\r'])
-        .filter(|line| is_data(line))
-        .take(SAMPLE_LINES)
-        .collect();
+    let sample: Vec<&str> =
+        text.split(['\n', '\r']).filter(|line| is_data(line)).take(SAMPLE_LINES).collect();
     let separated = sample.iter().filter(|line| has_separator(line)).count();
-    let table = if sample
-        .first()
-        .is_some_and(|line| line.trim_start().starts_with("{\""))
-    {
+    let table = if sample.first().is_some_and(|line| line.trim_start().starts_with("{\"")) {
         json_lines(&text, path)?
     } else if separated * 2 > sample.len() {
         table::read(
@@ -72,11 +51,7 @@ pub(super) fn read(path: &Path) -> Result<Vec<Entry>> {
     };
     let (columns, rows) = columns(table, path)?;
     rows.iter()
-        .map(|row| {
-            columns
-                .entry(row)
-                .map_err(|why| Error::at(path, row.line, why))
-        })
+        .map(|row| columns.entry(row).map_err(|why| Error::at(path, row.line, why)))
         .collect()
 }
 
@@ -100,15 +75,10 @@ fn is_zero(cell: &str) -> bool {
 
 /// Columns divided by white space. The first row is offered as the header.
 fn spaced(text: &str, path: &Path) -> Result<Table> {
-    let mut rows = rows(text, path, |line| {
-        Ok(line.split_ascii_whitespace().map(String::from).collect())
-    })?;
+    let mut rows =
+        rows(text, path, |line| Ok(line.split_ascii_whitespace().map(String::from).collect()))?;
     let header = (!rows.is_empty()).then(|| rows.remove(0));
-    Ok(Table {
-        header,
-        rows,
-        separator: b' ',
-    })
+    Ok(Table { header, rows, separator: b' ' })
 }
 
 /// One object a line. The keys of the first are the header.
@@ -127,14 +97,7 @@ fn json_lines(text: &str, path: &Path) -> Result<Table> {
         };
         Ok(keys.iter().map(cell).collect())
     })?;
-    Ok(Table {
-        header: Some(Row {
-            line: 1,
-            cells: keys,
-        }),
-        rows,
-        separator: b',',
-    })
+    Ok(Table { header: Some(Row { line: 1, cells: keys }), rows, separator: b',' })
 }
 
 fn rows(
@@ -145,10 +108,7 @@ fn rows(
     let mut rows = Vec::new();
     source::for_each_line(text.as_bytes(), path, |line, text| {
         if is_data(text) {
-            rows.push(Row {
-                line,
-                cells: cells(text)?,
-            });
+            rows.push(Row { line, cells: cells(text)? });
         }
         Ok(())
     })?;
@@ -179,22 +139,10 @@ fn columns(table: Table, path: &Path) -> Result<(Columns, Vec<Row>)> {
             [_, None, _] => ("document", &DOCUMENT[..]),
             [.., None] if width > 2 => ("grade", &GRADE[..]),
             [Some(query), Some(document), grade] => {
-                return Ok((
-                    Columns {
-                        width,
-                        query,
-                        document,
-                        grade,
-                        padded: false,
-                    },
-                    table.rows,
-                ));
+                return Ok((Columns { width, query, document, grade, padded: false }, table.rows));
             }
         };
-        let message = format!(
-            "no column holds the {role}; call it one of {}",
-            names.join(", ")
-        );
+        let message = format!("no column holds the {role}; call it one of {}", names.join(", "));
         return Err(Error::at(path, header.line, message));
     }
     let all = table.header.into_iter().chain(table.rows);
@@ -212,24 +160,12 @@ fn columns(table: Table, path: &Path) -> Result<(Columns, Vec<Row>)> {
         _ if smart => (1, None),
         _ => (2, Some(3)),
     };
-    Ok((
-        Columns {
-            width,
-            query: 0,
-            document,
-            grade,
-            padded: smart,
-        },
-        rows,
-    ))
+    Ok((Columns { width, query: 0, document, grade, padded: smart }, rows))
 }
 
 /// The number of cells, less the empty ones that spreadsheets add at the end.
 fn width(row: &Row) -> usize {
-    row.cells
-        .iter()
-        .rposition(|cell| !cell.is_empty())
-        .map_or(0, |last| last + 1)
+    row.cells.iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1)
 }
 
 impl Columns {
@@ -245,19 +181,12 @@ impl Columns {
         }
         let parts = [("query", query), ("document", document), ("grade", grade)];
         if let Some((role, _)) = parts.iter().find(|(_, cell)| cell.is_empty()) {
-            return Err(format!(
-                "the {role} is missing; fill all {expected} columns"
-            ));
+            return Err(format!("the {role} is missing; fill all {expected} columns"));
         }
         let id = |cell: &str| match cell.parse::<u64>() {
             Ok(number) if self.padded => number.to_string(),
             _ => cell.to_owned(),
         };
-        Ok(Entry {
-            line: row.line,
-            query: id(query),
-            document: id(document),
-            grade: grade.into(),
-        })
+        Ok(Entry { line: row.line, query: id(query), document: id(document), grade: grade.into() })
     }
 }

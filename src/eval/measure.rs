@@ -26,11 +26,7 @@ pub struct Measure {
 
 impl Measure {
     fn new(name: impl Into<String>, formula: Formula) -> Self {
-        Self {
-            name: name.into(),
-            formula,
-            level: None,
-        }
+        Self { name: name.into(), formula, level: None }
     }
 
     /// The name, in the spelling in which it was asked for.
@@ -41,18 +37,12 @@ impl Measure {
     /// Whether it counts things, so that queries are summed and not averaged.
     pub fn is_count(&self) -> bool {
         use Formula::{Queries, Relevant, RelevantRetrieved, Retrieved};
-        matches!(
-            self.formula,
-            Queries | Retrieved | Relevant | RelevantRetrieved
-        )
+        matches!(self.formula, Queries | Retrieved | Relevant | RelevantRetrieved)
     }
 
     /// Whether its value for a single query is worth showing.
     pub fn is_per_query(&self) -> bool {
-        !matches!(
-            self.formula,
-            Formula::Queries | Formula::GeometricAveragePrecision
-        )
+        !matches!(self.formula, Formula::Queries | Formula::GeometricAveragePrecision)
     }
 
     /// Whether the figure for a run is the mean over its queries, as the paired tests assume.
@@ -100,8 +90,7 @@ impl Measures {
     /// Puts the measures in the fixed order of trec_eval's output.
     pub fn sort(&mut self) {
         let order = |a: &Measure, b: &Measure| a.formula.partial_cmp(&b.formula);
-        self.list
-            .sort_by(|a, b| order(a, b).expect("parameters are finite"));
+        self.list.sort_by(|a, b| order(a, b).expect("parameters are finite"));
     }
 
     fn add(&mut self, name: &str) -> Result<()> {
@@ -132,9 +121,7 @@ impl FromStr for Measures {
 
     fn from_str(names: &str) -> Result<Self> {
         let mut measures = Self::default();
-        names
-            .split_whitespace()
-            .try_for_each(|name| measures.add(name))?;
+        names.split_whitespace().try_for_each(|name| measures.add(name))?;
         if measures.list.is_empty() && !measures.run_id {
             return Err(unsupported(names));
         }
@@ -173,12 +160,8 @@ fn family_of(family: &str, parameters: Option<&str>) -> Option<Vec<Measure>> {
         ("success", _) => return at_cutoffs("1,5,10", Formula::Success),
         ("unj", _) => return at_cutoffs("5,10,20", Formula::Unjudged),
         ("iprec_at_recall", _) => {
-            let at = |r| {
-                Measure::new(
-                    format!("{family}_{r:.2}"),
-                    Formula::InterpolatedPrecision(r),
-                )
-            };
+            let at =
+                |r| Measure::new(format!("{family}_{r:.2}"), Formula::InterpolatedPrecision(r));
             return list(or(RECALL_LEVELS), |level| recall_level(level).map(at));
         }
         ("11pt_avg", _) => {
@@ -200,18 +183,14 @@ fn family_of(family: &str, parameters: Option<&str>) -> Option<Vec<Measure>> {
         ("set_recall", None) => Formula::SetRecall,
         _ => return None,
     };
-    let name = parameters.map_or(family.to_owned(), |parameters| {
-        format!("{family}_{parameters}")
-    });
+    let name = parameters.map_or(family.to_owned(), |parameters| format!("{family}_{parameters}"));
     Some(vec![Measure::new(name, formula)])
 }
 
 /// `AP`, `nDCG@10` or `P(rel=2)@5`, in any letter case.
 fn ir_measures(name: &str) -> Option<Measure> {
     let lower = name.to_ascii_lowercase();
-    let (head, at) = lower
-        .split_once('@')
-        .map_or((&*lower, None), |(head, at)| (head, Some(at)));
+    let (head, at) = lower.split_once('@').map_or((&*lower, None), |(head, at)| (head, Some(at)));
     let (family, level) = match head.split_once("(rel=") {
         Some((family, level)) => (family, Some(level.strip_suffix(')')?.parse().ok()?)),
         None => (head, None),
@@ -237,11 +216,7 @@ fn ir_measures(name: &str) -> Option<Measure> {
         ("numret" | "numrelret", None) => Formula::RelevantRetrieved,
         _ => return None,
     };
-    Some(Measure {
-        name: name.to_owned(),
-        formula,
-        level,
-    })
+    Some(Measure { name: name.to_owned(), formula, level })
 }
 
 fn list<T>(text: &str, item: impl Fn(&str) -> Option<T>) -> Option<Vec<T>> {

@@ -80,8 +80,5 @@ impl Error {
 
 /// Whether a line of a run or of judgments is neither blank nor a comment.
 fn is_data(line: &str) -> bool {
-    line.trim_start()
-        .bytes()
-        .next()
-        .is_some_and(|first| first != b'#')
+    line.trim_start().bytes().next().is_some_and(|first| first != b'#')
 }

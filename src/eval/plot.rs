@@ -34,11 +34,7 @@ impl Axis {
         let step = steps.into_iter().find(|step| high - low <= step * 6.0);
         let step = step.unwrap_or(((high - low) / 2.5).ceil() / 2.0);
         let lowest = (low / step).floor() as i32;
-        Self {
-            step,
-            lowest,
-            highest: ((high / step).ceil() as i32).max(lowest + 1),
-        }
+        Self { step, lowest, highest: ((high / step).ceil() as i32).max(lowest + 1) }
     }
 
     pub fn y(&self, value: f64) -> f64 {
@@ -49,10 +45,7 @@ impl Axis {
     pub fn ticks(&self) -> impl Iterator<Item = Tick> {
         let values = (self.lowest..=self.highest).map(|n| f64::from(n) * self.step);
         let decimals = if self.step < 0.1 { 2 } else { 1 };
-        values.map(move |value| Tick {
-            y: self.y(value),
-            label: format!("{value:.decimals$}"),
-        })
+        values.map(move |value| Tick { y: self.y(value), label: format!("{value:.decimals$}") })
     }
 
     /// The `points` of a line through values that are evenly spread across the plot.
@@ -68,11 +61,6 @@ impl Axis {
         // Gaps between thin bars would show as stripes.
         let width = if slot > 4.0 { slot * 0.8 } else { slot };
         let (y, bottom) = (self.y(value.max(0.0)), self.y(value.min(0.0)));
-        Bar {
-            x: position as f64 * slot + (slot - width) / 2.0,
-            y,
-            width,
-            height: bottom - y,
-        }
+        Bar { x: position as f64 * slot + (slot - width) / 2.0, y, width, height: bottom - y }
     }
 }

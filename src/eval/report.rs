@@ -73,22 +73,12 @@ impl<'a> Report<'a> {
         let runs = 0..evaluation.runs.len();
         let curves: Vec<Vec<f64>> = runs.clone().map(curve).collect();
 
-        let focus = table
-            .iter()
-            .find(|scores| scores.measure.is_mean())
-            .cloned();
+        let focus = table.iter().find(|scores| scores.measure.is_mean()).cloned();
         let focus = focus.unwrap_or_else(|| score("AP").remove(0));
         let compared = runs.skip(usize::from(evaluation.runs.len() > 1));
-        let sections: Vec<_> = compared
-            .map(|run| Section::new(evaluation, &focus, run))
-            .collect();
-        let cases = sections
-            .iter()
-            .flat_map(|section| &section.ends)
-            .flat_map(|(_, cases)| cases);
-        let hits = cases
-            .flat_map(|case| &case.sides)
-            .flat_map(|side| &side.hits);
+        let sections: Vec<_> = compared.map(|run| Section::new(evaluation, &focus, run)).collect();
+        let cases = sections.iter().flat_map(|section| &section.ends).flat_map(|(_, cases)| cases);
+        let hits = cases.flat_map(|case| &case.sides).flat_map(|side| &side.hits);
         Self {
             evaluation,
             table,
@@ -104,10 +94,7 @@ impl<'a> Report<'a> {
 
     /// Gives the text of a query.
     pub fn add_query(&mut self, topic: &Topic) {
-        self.queries.insert(
-            escape(&topic.id).into_owned(),
-            shorten(&topic.text, QUERY_CHARS),
-        );
+        self.queries.insert(escape(&topic.id).into_owned(), shorten(&topic.text, QUERY_CHARS));
     }
 
     /// Whether the document with this id is on the page.
@@ -118,11 +105,7 @@ impl<'a> Report<'a> {
     /// Offers a document, whose title or first words are kept if it is on the page.
     pub fn add_document(&mut self, document: &Document) {
         if let Some(title) = self.titles.get_mut(&*escape(&document.id)) {
-            let text = if document.title.is_empty() {
-                &document.text
-            } else {
-                &document.title
-            };
+            let text = if document.title.is_empty() { &document.text } else { &document.title };
             *title = shorten(text, TITLE_CHARS);
         }
     }
@@ -142,11 +125,7 @@ impl<'a> Report<'a> {
     }
 
     fn bar_label(&self) -> String {
-        let prefix = if self.is_comparison() {
-            "difference in "
-        } else {
-            ""
-        };
+        let prefix = if self.is_comparison() { "difference in " } else { "" };
         format!("{prefix}{}", self.focus.name())
     }
 
@@ -169,18 +148,10 @@ impl<'a> Section<'a> {
         let scores = |run: usize| &focus.runs[run].per_query;
         let alone = run == 0;
         let (values, runs, headings) = if alone {
-            (
-                scores(0).clone(),
-                vec![0],
-                ["Best queries", "Worst queries"],
-            )
+            (scores(0).clone(), vec![0], ["Best queries", "Worst queries"])
         } else {
             let differences = significance::differences(scores(0), scores(run));
-            (
-                differences,
-                vec![0, run],
-                ["Queries that gained most", "Queries that lost most"],
-            )
+            (differences, vec![0, run], ["Queries that gained most", "Queries that lost most"])
         };
         let mut order: Vec<usize> = (0..queries.len()).collect();
         order.sort_by(|&a, &b| values[b].total_cmp(&values[a]));
@@ -188,36 +159,23 @@ impl<'a> Section<'a> {
         let side = |query: usize, run: usize| Side {
             run: &evaluation.runs[run],
             value: scores(run)[query],
-            hits: evaluation
-                .graded(&evaluation.runs[run], queries[query])
-                .take(HITS)
-                .collect(),
+            hits: evaluation.graded(&evaluation.runs[run], queries[query]).take(HITS).collect(),
         };
         let case = |&query: &usize| Case {
             query: queries[query],
             value: values[query],
             sides: runs.iter().map(|&run| side(query, run)).collect(),
         };
-        let gained = order
-            .iter()
-            .take(CASES)
-            .take_while(|&&query| values[query] > 0.0);
+        let gained = order.iter().take(CASES).take_while(|&&query| values[query] > 0.0);
         let gained: Vec<Case> = gained.map(case).collect();
         let lost = order[gained.len()..].iter().rev().take(CASES);
-        let lost = lost
-            .take_while(|&&query| alone || values[query] < 0.0)
-            .map(case)
-            .collect();
+        let lost = lost.take_while(|&&query| alone || values[query] < 0.0).map(case).collect();
 
         let axis = Axis::holding(values.iter().copied());
         let drawn = order.iter().step_by(order.len().div_ceil(MOST_BARS));
         let count = drawn.len();
         let bar = |(position, &query): (usize, &usize)| {
-            (
-                queries[query],
-                values[query],
-                axis.bar(position, count, values[query]),
-            )
+            (queries[query], values[query], axis.bar(position, count, values[query]))
         };
         Self {
             run: &evaluation.runs[run],

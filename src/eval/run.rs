@@ -73,37 +73,23 @@ impl Run {
             );
             return Err(Error::at(path, line, message));
         }
-        queries
-            .par_iter_mut()
-            .for_each(|(_, ranking)| ranking.sort());
-        Ok(Self {
-            name: display(&path.to_string_lossy()),
-            tag: display(&last_tag),
-            rankings,
-        })
+        queries.par_iter_mut().for_each(|(_, ranking)| ranking.sort());
+        Ok(Self { name: display(&path.to_string_lossy()), tag: display(&last_tag), rankings })
     }
 
     pub(super) fn of<'a>(name: &str, rankings: impl Iterator<Item = (&'a str, Ranking)>) -> Self {
         let rankings = rankings.map(|(query, ranking)| (escape(query).into_owned(), ranking));
-        Self {
-            name: name.into(),
-            tag: name.into(),
-            rankings: rankings.collect(),
-        }
+        Self { name: name.into(), tag: name.into(), rankings: rankings.collect() }
     }
 
     /// Writes the run, with its scores at the single precision in which Porul ranks.
     pub fn write(&self, out: &mut impl Write) -> io::Result<()> {
         let mut rankings: Vec<_> = self.rankings.iter().collect();
         rankings.sort_by_key(|&(query, _)| (query.len(), query));
-        rankings
-            .into_iter()
-            .try_for_each(|(query, Ranking { ids, hits })| {
-                let hits = hits
-                    .iter()
-                    .map(|hit| (&ids[hit.id.clone()], hit.score as f32));
-                write_ranking(out, query, hits, &self.tag)
-            })
+        rankings.into_iter().try_for_each(|(query, Ranking { ids, hits })| {
+            let hits = hits.iter().map(|hit| (&ids[hit.id.clone()], hit.score as f32));
+            write_ranking(out, query, hits, &self.tag)
+        })
     }
 
     /// The queries that have hits, in no order.
@@ -122,19 +108,9 @@ impl Run {
 fn parse(line: &str) -> Result<(&str, &str, f64, &str), String> {
     let mut columns = line.split_ascii_whitespace();
     let six: [_; 6] = std::array::from_fn(|_| columns.next());
-    let [
-        Some(query),
-        _,
-        Some(document),
-        Some(rank),
-        Some(score),
-        Some(tag),
-    ] = six
-    else {
+    let [Some(query), _, Some(document), Some(rank), Some(score), Some(tag)] = six else {
         let line = quote(line);
-        return Err(format!(
-            "expected `query Q0 document rank score tag`, found {line}"
-        ));
+        return Err(format!("expected `query Q0 document rank score tag`, found {line}"));
     };
     // A remark may follow the tag, but a space in an id would shift the rank into the score's place.
     let is_number = |text: &str| text.parse::<f64>().is_ok();
@@ -173,19 +149,12 @@ impl Ranking {
         // Adding zero turns -0 into 0, with which it must tie.
         let (start, score) = (self.ids.len(), score + 0.0);
         self.ids.push_str(document);
-        self.hits.push(Hit {
-            id: start..self.ids.len(),
-            score,
-            line,
-        });
+        self.hits.push(Hit { id: start..self.ids.len(), score, line });
     }
 
     fn first_repeat(&self) -> Option<(u64, &str)> {
         let mut seen = HashSet::with_capacity(self.hits.len());
-        let mut hits = self
-            .hits
-            .iter()
-            .map(|hit| (hit.line, &self.ids[hit.id.clone()]));
+        let mut hits = self.hits.iter().map(|hit| (hit.line, &self.ids[hit.id.clone()]));
         hits.find(|&(_, document)| !seen.insert(document))
     }
 

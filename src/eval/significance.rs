@@ -51,52 +51,28 @@ impl PairedTest {
 
     /// The test as tables show it.
     pub fn cells(&self) -> [String; 4] {
-        let interval = self
-            .interval
-            .map(|(low, high)| format!("[{low:+.4}, {high:+.4}]"));
+        let interval = self.interval.map(|(low, high)| format!("[{low:+.4}, {high:+.4}]"));
         let p = |p: f64| {
-            if p < 0.0001 {
-                "<0.0001".to_owned()
-            } else {
-                format!("{p:.4}")
-            }
+            if p < 0.0001 { "<0.0001".to_owned() } else { format!("{p:.4}") }
         };
         let outcomes = format!("{}/{}/{}", self.wins, self.ties, self.losses);
-        [
-            interval.unwrap_or_default(),
-            outcomes,
-            p(self.p_t_test),
-            p(self.p_randomisation),
-        ]
+        [interval.unwrap_or_default(), outcomes, p(self.p_t_test), p(self.p_randomisation)]
     }
 }
 
 /// The run's score less the baseline's, for each query.
 pub(super) fn differences(baseline: &[f64], run: &[f64]) -> Vec<f64> {
-    baseline
-        .iter()
-        .zip(run)
-        .map(|(&baseline, &run)| difference(baseline, run))
-        .collect()
+    baseline.iter().zip(run).map(|(&baseline, &run)| difference(baseline, run)).collect()
 }
 
 pub(super) fn difference(baseline: f64, run: f64) -> f64 {
-    if (run - baseline).abs() < TIE {
-        0.0
-    } else {
-        run - baseline
-    }
+    if (run - baseline).abs() < TIE { 0.0 } else { run - baseline }
 }
 
 /// Corrects the p-values of a family of tests for their number.
 pub(super) fn correct(tests: &mut [PairedTest]) {
     holm(tests.iter_mut().map(|test| &mut test.p_t_test).collect());
-    holm(
-        tests
-            .iter_mut()
-            .map(|test| &mut test.p_randomisation)
-            .collect(),
-    );
+    holm(tests.iter_mut().map(|test| &mut test.p_randomisation).collect());
 }
 
 fn holm(mut p_values: Vec<&mut f64>) {
@@ -119,10 +95,7 @@ fn t_test(differences: &[f64]) -> Option<((f64, f64), f64)> {
         return Some(((mean, mean), f64::from(mean == 0.0)));
     }
     let margin = student.inverse_cdf(0.975) * error;
-    Some((
-        (mean - margin, mean + margin),
-        2.0 * student.sf(mean.abs() / error),
-    ))
+    Some(((mean - margin, mean + margin), 2.0 * student.sf(mean.abs() / error)))
 }
 
 /// The share of the ways to sign the differences whose sum is as far from zero as the one observed.
@@ -133,19 +106,14 @@ fn randomisation_test(differences: &[f64], seed: u64) -> f64 {
         sample_signed_sums(differences, seed)
     };
     let observed = sum(differences.iter().copied()).abs();
-    let as_far = totals
-        .iter()
-        .filter(|total| total.abs() >= observed - 1e-9)
-        .count();
+    let as_far = totals.iter().filter(|total| total.abs() >= observed - 1e-9).count();
     as_far as f64 / totals.len() as f64
 }
 
 /// The sum under each of the 2ⁿ choices of signs, starting with all plus.
 fn signed_sums(values: &[f64]) -> Vec<f64> {
     values.iter().fold(vec![0.0], |sums, value| {
-        sums.iter()
-            .flat_map(|sum| [sum + value, sum - value])
-            .collect()
+        sums.iter().flat_map(|sum| [sum + value, sum - value]).collect()
     })
 }
 
@@ -192,9 +160,7 @@ mod tests {
             sum(differences.iter().enumerate().map(signed)).abs()
         };
         let observed = total(0);
-        let as_far = (0..1 << 18)
-            .filter(|&signs| total(signs) >= observed)
-            .count();
+        let as_far = (0..1 << 18).filter(|&signs| total(signs) >= observed).count();
         let exact = as_far as f64 / f64::from(1 << 18);
         assert!((0.01..0.99).contains(&exact));
         assert!((randomisation_test(&differences, 1) - exact).abs() < 0.005);
@@ -210,14 +176,8 @@ mod tests {
     #[test]
     fn equal_runs_and_single_queries_are_not_significant() {
         let equal = PairedTest::new(&[0.1 + 0.2, 0.5], &[0.3, 0.5], 0);
-        assert_eq!(
-            (equal.ties, equal.p_t_test, equal.p_randomisation),
-            (2, 1.0, 1.0)
-        );
+        assert_eq!((equal.ties, equal.p_t_test, equal.p_randomisation), (2, 1.0, 1.0));
         let single = PairedTest::new(&[0.0], &[1.0], 0);
-        assert_eq!(
-            (single.interval, single.p_t_test, single.p_randomisation),
-            (None, 1.0, 1.0)
-        );
+        assert_eq!((single.interval, single.p_t_test, single.p_randomisation), (None, 1.0, 1.0));
     }
 }

@@ -24,17 +24,14 @@ impl Part {
     pub fn find(self, folder: &Path, split: &str) -> Result<PathBuf> {
         let found = self.only(folder, |name| Self::named(name) == Some(self))?;
         if self == Self::Judgments && found.is_dir() {
-            return self.only(&found, |name| {
-                name.split('.').next() == Some(&split.to_lowercase())
-            });
+            return self.only(&found, |name| name.split('.').next() == Some(&split.to_lowercase()));
         }
         Ok(found)
     }
 
     fn named(name: &str) -> Option<Self> {
         let has_word = |wanted: &[&str]| {
-            name.split(|c: char| !c.is_alphabetic())
-                .any(|word| wanted.contains(&word))
+            name.split(|c: char| !c.is_alphabetic()).any(|word| wanted.contains(&word))
         };
         if name.contains("qrel") || has_word(&["rel", "judgments", "judgements"]) {
             Some(Self::Judgments)
@@ -53,15 +50,11 @@ impl Part {
             line: None,
             cause: Cause::Io(error),
         })?;
-        let mut wanted: Vec<&String> = names
-            .iter()
-            .filter(|name| is_wanted(&name.to_lowercase()))
-            .collect();
+        let mut wanted: Vec<&String> =
+            names.iter().filter(|name| is_wanted(&name.to_lowercase())).collect();
         // An archive that was unpacked and kept, such as `corpus.jsonl.gz`, is no rival to its content.
         wanted.dedup_by(|later, first| {
-            [".gz", ".zst"]
-                .iter()
-                .any(|end| later.strip_suffix(end) == Some(first))
+            [".gz", ".zst"].iter().any(|end| later.strip_suffix(end) == Some(first))
         });
         if let [name] = wanted[..] {
             return Ok(folder.join(name));
@@ -71,16 +64,10 @@ impl Part {
             Self::Queries => ("queries", "--queries"),
             Self::Judgments => ("judgments", "--qrels, or BEIR's split with --split"),
         };
-        let seen = if wanted.is_empty() {
-            names.iter().collect()
-        } else {
-            wanted
-        };
+        let seen = if wanted.is_empty() { names.iter().collect() } else { wanted };
         let seen: Vec<String> = seen.into_iter().take(8).map(|name| quote(name)).collect();
-        let message = format!(
-            "cannot tell the {part} among [{}]; name them with {flag}",
-            seen.join(", ")
-        );
+        let message =
+            format!("cannot tell the {part} among [{}]; name them with {flag}", seen.join(", "));
         Err(Error::at(folder, None, message))
     }
 }

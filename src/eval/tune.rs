@@ -71,15 +71,8 @@ struct Tuner<'a> {
 /// Tunes the weights in `options`, for its mode and stages.
 pub fn tune(collections: &[Collection], options: &Options) -> Result<Tuned> {
     let mut tuner = Tuner::new(collections, options)?;
-    let folds = tuner
-        .cases
-        .iter()
-        .map(|case| case.fold + 1)
-        .max()
-        .unwrap_or(0);
-    let by_fold = (0..folds)
-        .map(|fold| tuner.fit(Some(fold)))
-        .collect::<Result<Vec<_>>>()?;
+    let folds = tuner.cases.iter().map(|case| case.fold + 1).max().unwrap_or(0);
+    let by_fold = (0..folds).map(|fold| tuner.fit(Some(fold))).collect::<Result<Vec<_>>>()?;
     let weights = tuner.fit(None)?;
     let before = tuner.scores(options.mode, |_| &options.weights)?;
     let cross_validated = tuner.scores(options.mode, |case| &by_fold[case.fold])?;
@@ -100,18 +93,12 @@ pub fn tune(collections: &[Collection], options: &Options) -> Result<Tuned> {
             fitted: own(&fitted),
         }
     });
-    Ok(Tuned {
-        scores: scores.collect(),
-        weights,
-    })
+    Ok(Tuned { scores: scores.collect(), weights })
 }
 
 impl<'a> Tuner<'a> {
     fn new(collections: &'a [Collection], options: &'a Options) -> Result<Self> {
-        let mut families: Vec<_> = collections
-            .iter()
-            .map(|collection| collection.family)
-            .collect();
+        let mut families: Vec<_> = collections.iter().map(|collection| collection.family).collect();
         families.sort_unstable();
         families.dedup();
         let mut cases = Vec::new();
@@ -123,26 +110,12 @@ impl<'a> Tuner<'a> {
                 .collect();
             let family = families.partition_point(|family| *family < collection.family);
             cases.extend(topics.iter().enumerate().map(|(place, topic)| {
-                let fold = if families.len() > 1 {
-                    family
-                } else {
-                    place % FOLDS
-                };
-                Case {
-                    collection: number,
-                    topic,
-                    fold,
-                    importance: (topics.len() as f32).recip(),
-                }
+                let fold = if families.len() > 1 { family } else { place % FOLDS };
+                Case { collection: number, topic, fold, importance: (topics.len() as f32).recip() }
             }));
         }
-        let mut tuner = Self {
-            collections,
-            cases,
-            options,
-            grid: Vec::new(),
-            examples: Default::default(),
-        };
+        let mut tuner =
+            Self { collections, cases, options, grid: Vec::new(), examples: Default::default() };
         let mut settings = vec![options.weights.clone()];
         for (k1, b) in K1_GRID.into_iter().flat_map(|k1| B_GRID.map(|b| (k1, b))) {
             let mut weights = options.weights.clone();
@@ -158,28 +131,21 @@ impl<'a> Tuner<'a> {
 
     /// The weights fitted to every fold but one.
     fn fit(&mut self, left_out: Option<usize>) -> Result<Weights> {
-        let training: Vec<usize> = (0..self.cases.len())
-            .filter(|&case| Some(self.cases[case].fold) != left_out)
-            .collect();
+        let training: Vec<usize> =
+            (0..self.cases.len()).filter(|&case| Some(self.cases[case].fold) != left_out).collect();
         let chosen = self.choose_bm25(&training);
         let start = &self.grid[chosen].0;
         if self.options.mode == Mode::Keyword {
             return Ok(start.clone());
         }
         if !self.examples.contains_key(&chosen) {
-            let options = Options {
-                weights: start.clone(),
-                ..self.options.clone()
-            };
+            let options = Options { weights: start.clone(), ..self.options.clone() };
             let examples =
                 self.for_each_case(|searcher, case| self.example(searcher, case, &options))?;
             self.examples.insert(chosen, examples);
         }
         Ok(fit(
-            &training
-                .iter()
-                .map(|&case| &self.examples[&chosen][case])
-                .collect::<Vec<_>>(),
+            &training.iter().map(|&case| &self.examples[&chosen][case]).collect::<Vec<_>>(),
             start,
         ))
     }
@@ -190,25 +156,16 @@ impl<'a> Tuner<'a> {
             let gains = training.iter().map(|&case| {
                 f64::from(self.cases[case].importance) * (scores[case] - self.grid[0].1[case])
             });
-            let (sum, square) = gains.fold((0.0, 0.0), |(sum, square), gain| {
-                (sum + gain, square + gain * gain)
-            });
-            if sum > LEAST_EVIDENCE * f64::sqrt(square) {
-                sum
-            } else {
-                0.0
-            }
+            let (sum, square) =
+                gains.fold((0.0, 0.0), |(sum, square), gain| (sum + gain, square + gain * gain));
+            if sum > LEAST_EVIDENCE * f64::sqrt(square) { sum } else { 0.0 }
         };
         let gains = self.grid.iter().map(|(_, scores)| gain(scores)).enumerate();
-        gains
-            .min_by(|a, b| b.1.total_cmp(&a.1))
-            .map_or(0, |(place, _)| place)
+        gains.min_by(|a, b| b.1.total_cmp(&a.1)).map_or(0, |(place, _)| place)
     }
 
     fn example(&self, searcher: &mut Searcher, case: &Case, options: &Options) -> Result<Example> {
-        let Collection {
-            index, judgments, ..
-        } = self.collections[case.collection];
+        let Collection { index, judgments, .. } = self.collections[case.collection];
         let query = searcher.understand(&case.topic.text, Syntax::Plain, options)?;
         let (ranked, _) = searcher.rank(&query, options, CUTOFF, None)?;
         let id = escape(&case.topic.id);
@@ -243,9 +200,7 @@ impl<'a> Tuner<'a> {
         weights: impl Fn(&Case) -> &'w Weights + Sync,
     ) -> Result<Vec<f64>> {
         self.for_each_case(|searcher, case| {
-            let Collection {
-                index, judgments, ..
-            } = self.collections[case.collection];
+            let Collection { index, judgments, .. } = self.collections[case.collection];
             let options = Options {
                 mode,
                 weights: weights(case).clone(),

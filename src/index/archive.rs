@@ -37,10 +37,7 @@ pub(super) fn read_all(
     let folder = folder.guarded(commit)?;
     let open = |entry: &SegmentEntry| {
         let read_deletes = |_| {
-            folder
-                .segment(entry)
-                .open_read(SegmentComponent::Delete)
-                .map_err(Error::unreadable)
+            folder.segment(entry).open_read(SegmentComponent::Delete).map_err(Error::unreadable)
         };
         let deletes = entry.deletes.map(read_deletes).transpose()?;
         let alive = deletes
@@ -52,13 +49,7 @@ pub(super) fn read_all(
         let archive = Archive::open(&folder, entry)?;
         Ok(live.map(move |doc| archive.admitted(doc)))
     };
-    Ok(commit
-        .segments
-        .iter()
-        .map(open)
-        .collect::<Result<Vec<_>>>()?
-        .into_iter()
-        .flatten())
+    Ok(commit.segments.iter().map(open).collect::<Result<Vec<_>>>()?.into_iter().flatten())
 }
 
 /// The stored documents of one segment.
@@ -82,10 +73,7 @@ impl Origin<'_> {
     const BYTES: usize = 13;
 
     pub fn encode(hash: u64, source: u32, has_own_id: bool) -> impl Iterator<Item = u8> {
-        hash.to_le_bytes()
-            .into_iter()
-            .chain(source.to_le_bytes())
-            .chain([has_own_id.into()])
+        hash.to_le_bytes().into_iter().chain(source.to_le_bytes()).chain([has_own_id.into()])
     }
 
     pub fn encode_source(source: &str, stamp: Option<u64>) -> Vec<u8> {
@@ -95,10 +83,8 @@ impl Origin<'_> {
 
 impl Archive {
     pub fn open(folder: &Folder, entry: &SegmentEntry) -> Result<Self> {
-        let store = folder
-            .segment(entry)
-            .open_read(SegmentComponent::Store)
-            .map_err(Error::unreadable)?;
+        let store =
+            folder.segment(entry).open_read(SegmentComponent::Store).map_err(Error::unreadable)?;
         let archive = Self {
             store: StoreReader::open(store, CACHED_BLOCKS).map_err(Error::damaged)?,
             origins: folder.read_sidecar(entry, Sidecar::Origins)?,
@@ -113,10 +99,7 @@ impl Archive {
     pub fn origin(&self, doc: u32) -> Result<Origin<'_>> {
         let [hash @ .., a, b, c, d, has_own_id] =
             self.origins.as_chunks::<{ Origin::BYTES }>().0[doc as usize];
-        let source = self
-            .sources
-            .get(u32::from_le_bytes([a, b, c, d]))
-            .split_first_chunk();
+        let source = self.sources.get(u32::from_le_bytes([a, b, c, d])).split_first_chunk();
         let (&stamp, source) =
             source.ok_or_else(|| Error::damaged("a document's source is unreadable"))?;
         Ok(Origin {
@@ -141,12 +124,7 @@ impl Archive {
     }
 
     pub fn admitted(&self, doc: u32) -> Result<Admitted> {
-        let Origin {
-            source,
-            stamp,
-            hash,
-            has_own_id,
-        } = self.origin(doc)?;
+        let Origin { source, stamp, hash, has_own_id } = self.origin(doc)?;
         Ok(Admitted {
             document: self.document(doc)?,
             source: source.into(),

@@ -16,15 +16,11 @@ pub struct BlobWriter {
 
 impl BlobWriter {
     pub fn new(file: WritePtr) -> Self {
-        Self {
-            file,
-            bounds: vec![0],
-        }
+        Self { file, bounds: vec![0] }
     }
 
     pub fn push(&mut self, blob: &[u8]) -> io::Result<()> {
-        self.bounds
-            .push(self.bounds[self.bounds.len() - 1] + blob.len() as u64);
+        self.bounds.push(self.bounds[self.bounds.len() - 1] + blob.len() as u64);
         self.file.write_all(blob)
     }
 
@@ -49,10 +45,7 @@ impl Blobs {
     pub fn open(file: Guarded, end: usize) -> Result<Self> {
         let layout = || {
             let len = word(&file, end.checked_sub(WORD)?)?;
-            Some((
-                end.checked_sub(len.checked_add(2)?.checked_mul(WORD)?)?,
-                len,
-            ))
+            Some((end.checked_sub(len.checked_add(2)?.checked_mul(WORD)?)?, len))
         };
         let (bounds, len) =
             layout().ok_or_else(|| Error::damaged(format!("{file:?} is unreadable")))?;
@@ -67,10 +60,7 @@ impl Blobs {
     /// [`Index::ensure_intact`](super::Index::ensure_intact) then reports.
     pub fn get(&self, number: u32) -> &[u8] {
         let at = self.bounds + number as usize * WORD;
-        let blob = || {
-            self.file
-                .get(word(&self.file, at)?..word(&self.file, at + WORD)?)
-        };
+        let blob = || self.file.get(word(&self.file, at)?..word(&self.file, at + WORD)?);
         blob().unwrap_or_default()
     }
 
@@ -80,7 +70,5 @@ impl Blobs {
 }
 
 fn word(file: &Guarded, at: usize) -> Option<usize> {
-    u64::from_le_bytes(*file.get(at..at + WORD)?.first_chunk()?)
-        .try_into()
-        .ok()
+    u64::from_le_bytes(*file.get(at..at + WORD)?.first_chunk()?).try_into().ok()
 }

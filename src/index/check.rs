@@ -31,11 +31,7 @@ pub fn check(path: impl AsRef<Path>) -> Result<Checked> {
         for stored in archive::read_all(folder, commit)? {
             let stored = stored?;
             let id = &stored.document.id;
-            let found = index
-                .as_ref()
-                .map(|index| index.find(id))
-                .transpose()?
-                .flatten();
+            let found = index.as_ref().map(|index| index.find(id)).transpose()?.flatten();
             if content_hash(&stored.document) != stored.hash || found != docs.next() {
                 return Err(Error::damaged(format!(
                     "the document {id:?} is not as it was indexed"
@@ -43,25 +39,16 @@ pub fn check(path: impl AsRef<Path>) -> Result<Checked> {
             }
             documents += 1;
         }
-        Ok(Checked {
-            files: folder.files(commit).len(),
-            documents,
-            outdated,
-        })
+        Ok(Checked { files: folder.files(commit).len(), documents, outdated })
     })
 }
 
 fn check_files(folder: &Folder, commit: &Commit) -> Result<()> {
     let guarded = folder.guarded(commit)?;
     let segment_files = folder.segment_files(commit);
-    let outcomes = segment_files
-        .iter()
-        .map(|name| guarded.verify_segment_file(name));
-    let outcomes = outcomes.chain(
-        commit
-            .attachments()
-            .map(|name| folder.attachment(name).map(drop)),
-    );
+    let outcomes = segment_files.iter().map(|name| guarded.verify_segment_file(name));
+    let outcomes =
+        outcomes.chain(commit.attachments().map(|name| folder.attachment(name).map(drop)));
     let mut damage = Vec::new();
     for outcome in outcomes {
         match outcome {
@@ -69,9 +56,5 @@ fn check_files(folder: &Folder, commit: &Commit) -> Result<()> {
             other => other?,
         }
     }
-    if damage.is_empty() {
-        Ok(())
-    } else {
-        Err(Error::Damaged(damage.join("; ")))
-    }
+    if damage.is_empty() { Ok(()) } else { Err(Error::Damaged(damage.join("; "))) }
 }

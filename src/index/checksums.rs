@@ -37,19 +37,8 @@ impl Checksums {
     pub fn decode(bytes: &Bytes) -> Result<Self> {
         let files: Vec<(String, usize, &[u8])> =
             postcard::from_bytes(bytes).map_err(Error::damaged)?;
-        let file = |(name, len, pages)| {
-            (
-                name,
-                FileSums {
-                    len,
-                    pages: bytes.slice_ref(pages),
-                },
-            )
-        };
-        Ok(Self {
-            files: files.into_iter().map(file).collect(),
-            damage: Arc::default(),
-        })
+        let file = |(name, len, pages)| (name, FileSums { len, pages: bytes.slice_ref(pages) });
+        Ok(Self { files: files.into_iter().map(file).collect(), damage: Arc::default() })
     }
 
     /// The checksums of the next commit. Files that are in this one too keep theirs, so that
@@ -64,11 +53,7 @@ impl Checksums {
                 return Ok((name, *len, pages.to_vec()));
             }
             let bytes = read(&name)?;
-            Ok((
-                name,
-                bytes.len(),
-                bytes.chunks(PAGE_BYTES).flat_map(checksum).collect(),
-            ))
+            Ok((name, bytes.len(), bytes.chunks(PAGE_BYTES).flat_map(checksum).collect()))
         };
         let files = names.into_iter().map(sums).collect::<Result<Vec<_>>>()?;
         Ok(postcard::to_extend(&files, Vec::new()).map_err(io::Error::other)?)
@@ -84,23 +69,14 @@ impl Checksums {
             )));
         }
         let pages = sums.map_or(Bytes::new(), |sums| sums.pages.clone());
-        let verified = (0..bytes.len().div_ceil(PAGE_BYTES))
-            .map(|_| sums.is_none().into())
-            .collect();
-        Ok(Guarded {
-            name: name.to_owned(),
-            bytes,
-            pages,
-            verified,
-            damage: self.damage.clone(),
-        })
+        let verified =
+            (0..bytes.len().div_ceil(PAGE_BYTES)).map(|_| sums.is_none().into()).collect();
+        Ok(Guarded { name: name.to_owned(), bytes, pages, verified, damage: self.damage.clone() })
     }
 
     /// Fails if any read so far met a damaged page.
     pub fn ensure_intact(&self) -> Result<()> {
-        self.damage
-            .get()
-            .map_or(Ok(()), |damage| Err(Error::damaged(damage)))
+        self.damage.get().map_or(Ok(()), |damage| Err(Error::damaged(damage)))
     }
 }
 
@@ -142,8 +118,7 @@ impl Guarded {
 
 impl FileHandle for Guarded {
     fn read_bytes(&self, range: Range<usize>) -> io::Result<OwnedBytes> {
-        self.get(range.clone())
-            .ok_or_else(|| io::Error::other(self.mismatch()))?;
+        self.get(range.clone()).ok_or_else(|| io::Error::other(self.mismatch()))?;
         Ok(self.bytes.slice(range))
     }
 }

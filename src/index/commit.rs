@@ -88,12 +88,7 @@ impl Commit {
             checksums: None,
         };
         let schema = serde_json::json!(schema::schema());
-        Self {
-            manifest,
-            opstamp: 0,
-            segments: Vec::new(),
-            schema,
-        }
+        Self { manifest, opstamp: 0, segments: Vec::new(), schema }
     }
 
     /// Whether this release would have analysed the documents in the same way.
@@ -102,22 +97,11 @@ impl Commit {
     }
 
     pub fn attachments(&self) -> impl Iterator<Item = &str> {
-        let Manifest {
-            ontology,
-            translations,
-            themes,
-            learned,
-            checksums,
-            ..
-        } = &self.manifest;
+        let Manifest { ontology, translations, themes, learned, checksums, .. } = &self.manifest;
         let compiled = ontology.iter().chain(translations);
-        let files = compiled
-            .clone()
-            .flat_map(|compiled| &compiled.files)
-            .chain(themes);
-        let names = files
-            .map(|file| &file.attachment)
-            .chain(compiled.map(|compiled| &compiled.attachment));
+        let files = compiled.clone().flat_map(|compiled| &compiled.files).chain(themes);
+        let names =
+            files.map(|file| &file.attachment).chain(compiled.map(|compiled| &compiled.attachment));
         names
             .chain(learned.iter().map(|learned| &learned.attachment))
             .chain(checksums)
@@ -131,11 +115,9 @@ impl Commit {
     }
 
     pub fn decode(bytes: &[u8]) -> Result<Self> {
-        let intact = bytes
-            .split_at_checked(OPENING.len() + 10)
-            .is_some_and(|(head, body)| {
-                head == format!("{OPENING}{:08x}\",", crc32fast::hash(body)).as_bytes()
-            });
+        let intact = bytes.split_at_checked(OPENING.len() + 10).is_some_and(|(head, body)| {
+            head == format!("{OPENING}{:08x}\",", crc32fast::hash(body)).as_bytes()
+        });
         if !intact {
             return Err(Error::damaged("meta.json does not match its checksum"));
         }
@@ -154,8 +136,5 @@ impl Commit {
 }
 
 fn lexicon_fingerprint() -> String {
-    format!(
-        "{:016x}",
-        Lexicon::embedded().fingerprint() ^ StemKey::fingerprint()
-    )
+    format!("{:016x}", Lexicon::embedded().fingerprint() ^ StemKey::fingerprint())
 }

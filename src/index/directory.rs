@@ -22,11 +22,7 @@ pub struct SegmentFiles {
 
 impl SegmentFiles {
     pub fn new(disk: MmapDirectory, checksums: Checksums) -> Self {
-        Self {
-            disk,
-            checksums: Arc::new(checksums),
-            bookkeeping: RamDirectory::create(),
-        }
+        Self { disk, checksums: Arc::new(checksums), bookkeeping: RamDirectory::create() }
     }
 
     pub fn guard(&self, path: &Path) -> Result<Guarded, OpenReadError> {

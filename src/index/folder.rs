@@ -57,20 +57,12 @@ impl Folder {
 
     fn with_files(path: &Path, files: SegmentFiles) -> Result<Self> {
         let segments = tantivy::Index::create(files.clone(), schema::schema(), Default::default())?;
-        Ok(Self {
-            path: path.into(),
-            files,
-            segments,
-        })
+        Ok(Self { path: path.into(), files, segments })
     }
 
     fn checksums(&self, commit: &Commit) -> Result<Checksums> {
         let decode = |name: &String| Checksums::decode(&self.attachment(name)?);
-        commit
-            .manifest
-            .checksums
-            .as_ref()
-            .map_or(Ok(Checksums::default()), decode)
+        commit.manifest.checksums.as_ref().map_or(Ok(Checksums::default()), decode)
     }
 
     /// Fails if any read so far met damage.
@@ -85,11 +77,8 @@ impl Folder {
     /// Takes the writer's lock, which lasts as long as the returned file, or its process.
     pub fn lock(&self) -> Result<File> {
         let path = self.path.join(LOCK_FILE);
-        let file = File::options()
-            .create(true)
-            .append(true)
-            .open(&path)
-            .map_err(Error::at(&path))?;
+        let file =
+            File::options().create(true).append(true).open(&path).map_err(Error::at(&path))?;
         match file.try_lock() {
             Ok(()) if self.last_commit()?.is_some() => Ok(file),
             Ok(()) => {
@@ -111,11 +100,7 @@ impl Folder {
                 let is_lost = self.generated()?.next().is_some()
                     && !self.path.join(UNBORN_FILE).exists()
                     && !path.exists();
-                if is_lost {
-                    Err(Error::damaged("meta.json is missing"))
-                } else {
-                    Ok(None)
-                }
+                if is_lost { Err(Error::damaged("meta.json is missing")) } else { Ok(None) }
             }
             Err(cause) => Err(Error::File { path, cause }),
         }
@@ -124,9 +109,7 @@ impl Folder {
     /// Opens something of the latest commit, without the lock.
     pub fn with_last_commit<T>(&self, open: impl Fn(&Self, &Commit) -> Result<T>) -> Result<T> {
         loop {
-            let commit = self
-                .last_commit()?
-                .ok_or_else(|| Error::Missing(self.path.clone()))?;
+            let commit = self.last_commit()?.ok_or_else(|| Error::Missing(self.path.clone()))?;
             match open(self, &commit) {
                 // A writer committed meanwhile, and swept away files that we were about to open.
                 Err(_) if self.last_commit()?.as_ref() != Some(&commit) => {}
@@ -137,14 +120,9 @@ impl Folder {
 
     /// Adds the checksums of the commit's new files, and makes it the latest.
     pub fn commit(&self, mut commit: Commit) -> Result<()> {
-        let names = self
-            .segment_files(&commit)
-            .iter()
-            .map(|name| name.display().to_string())
-            .collect();
-        let checksums = self
-            .checksums(&commit)?
-            .encode_next(names, |name| self.map(name))?;
+        let names =
+            self.segment_files(&commit).iter().map(|name| name.display().to_string()).collect();
+        let checksums = self.checksums(&commit)?.encode_next(names, |name| self.map(name))?;
         commit.manifest.checksums = Some(self.attach(&checksums)?);
         // The new files' names must be durable before the file that refers to them.
         self.files.disk.sync_directory()?;
@@ -162,20 +140,13 @@ impl Folder {
     pub fn attachment(&self, name: &str) -> Result<Bytes> {
         let bytes = self.map(name)?;
         if attachment_name(&bytes) != name {
-            return Err(Error::damaged(format!(
-                "{name} does not match its checksum"
-            )));
+            return Err(Error::damaged(format!("{name} does not match its checksum")));
         }
         Ok(Bytes::from_owner(bytes))
     }
 
     fn map(&self, name: &str) -> Result<OwnedBytes> {
-        Ok(self
-            .files
-            .disk
-            .open_read(name.as_ref())
-            .map_err(Error::unreadable)?
-            .read_bytes()?)
+        Ok(self.files.disk.open_read(name.as_ref()).map_err(Error::unreadable)?.read_bytes()?)
     }
 
     fn replace(&self, name: &str, bytes: &[u8]) -> Result<()> {
@@ -194,10 +165,8 @@ impl Folder {
     }
 
     pub fn segment(&self, entry: &SegmentEntry) -> tantivy::Segment {
-        let segment = self.segments.segment(
-            self.segments
-                .new_segment_meta(entry.segment_id, entry.max_doc),
-        );
+        let segment =
+            self.segments.segment(self.segments.new_segment_meta(entry.segment_id, entry.max_doc));
         match entry.deletes {
             Some(deletes) => segment.with_delete_meta(deletes.num_deleted_docs, deletes.opstamp),
             None => segment,
@@ -206,22 +175,15 @@ impl Folder {
 
     /// A sidecar, verified in full. One that is large and read in parts should be [`Blobs`].
     pub fn read_sidecar(&self, entry: &SegmentEntry, sidecar: Sidecar) -> Result<OwnedBytes> {
-        let file = self
-            .segment(entry)
-            .open_read(sidecar.component())
-            .map_err(Error::unreadable)?;
+        let file = self.segment(entry).open_read(sidecar.component()).map_err(Error::unreadable)?;
         file.read_bytes().map_err(Error::damaged)
     }
 
     pub fn open_blobs(&self, entry: &SegmentEntry, sidecar: Sidecar) -> Result<Blobs> {
         let segment = self.segment(entry);
-        let without_footer = segment
-            .open_read(sidecar.component())
-            .map_err(Error::unreadable)?
-            .len();
-        let file = self
-            .files
-            .guard(&segment.relative_path(sidecar.component()));
+        let without_footer =
+            segment.open_read(sidecar.component()).map_err(Error::unreadable)?.len();
+        let file = self.files.guard(&segment.relative_path(sidecar.component()));
         Blobs::open(file.map_err(Error::unreadable)?, without_footer)
     }
 
@@ -229,17 +191,9 @@ impl Folder {
     pub fn verify_segment_file(&self, name: &Path) -> Result<()> {
         let file = self.files.guard(name).map_err(Error::unreadable)?;
         file.read_bytes(0..file.len()).map_err(Error::damaged)?;
-        match self
-            .segments
-            .directory()
-            .validate_checksum(name)
-            .map_err(Error::unreadable)?
-        {
+        match self.segments.directory().validate_checksum(name).map_err(Error::unreadable)? {
             true => Ok(()),
-            false => Err(Error::damaged(format!(
-                "{} does not match its footer",
-                name.display()
-            ))),
+            false => Err(Error::damaged(format!("{} does not match its footer", name.display()))),
         }
     }
 
@@ -259,26 +213,17 @@ impl Folder {
     /// Every file that a commit needs.
     pub fn files(&self, commit: &Commit) -> Vec<PathBuf> {
         let others = commit.attachments().chain([COMMIT_FILE]).map(PathBuf::from);
-        self.segment_files(commit)
-            .into_iter()
-            .chain(others)
-            .collect()
+        self.segment_files(commit).into_iter().chain(others).collect()
     }
 
     /// Removes the files of earlier commits and of runs that never committed. Needs the lock.
     pub fn sweep(&self) -> Result<()> {
         let commit = self.last_commit()?;
         // An older format may need files that we do not know of.
-        if commit
-            .as_ref()
-            .is_some_and(|commit| commit.manifest.format != FORMAT)
-        {
+        if commit.as_ref().is_some_and(|commit| commit.manifest.format != FORMAT) {
             return Ok(());
         }
-        let live: HashSet<_> = commit
-            .iter()
-            .flat_map(|commit| self.files(commit))
-            .collect();
+        let live: HashSet<_> = commit.iter().flat_map(|commit| self.files(commit)).collect();
         let litter = self.generated()?.filter(|name| !live.contains(name));
         for name in litter.chain(commit.map(|_| UNBORN_FILE.into())) {
             // Windows refuses while a reader has the file open; a later sweep will get it.
@@ -290,9 +235,7 @@ impl Folder {
     fn generated(&self) -> Result<impl Iterator<Item = PathBuf>> {
         let entries = fs::read_dir(&self.path).map_err(Error::at(&self.path))?;
         let names = entries.flatten().map(|entry| entry.file_name());
-        Ok(names
-            .filter(|name| name.to_str().is_some_and(is_generated))
-            .map(PathBuf::from))
+        Ok(names.filter(|name| name.to_str().is_some_and(is_generated)).map(PathBuf::from))
     }
 }
 

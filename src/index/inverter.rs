@@ -71,9 +71,7 @@ impl Inverter {
                         let mut previous = 0;
                         deltas.clear();
                         deltas.extend(
-                            in_document
-                                .iter()
-                                .map(|o| o.1 - std::mem::replace(&mut previous, o.1)),
+                            in_document.iter().map(|o| o.1 - std::mem::replace(&mut previous, o.1)),
                         );
                         field.write_doc(document, deltas.len() as u32, &deltas);
                     }
@@ -86,12 +84,7 @@ impl Inverter {
 
     /// Each occurrence's document and value, grouped by term, and where each term's group starts.
     fn sort_by_term(self) -> (Vec<(u32, u32)>, Vec<u32>) {
-        let terms = self
-            .occurrences
-            .iter()
-            .map(|o| o.0 as usize + 1)
-            .max()
-            .unwrap_or(0);
+        let terms = self.occurrences.iter().map(|o| o.0 as usize + 1).max().unwrap_or(0);
         let mut starts = vec![0u32; terms + 1];
         for &(term, _) in &self.occurrences {
             starts[term as usize + 1] += 1;

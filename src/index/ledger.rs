@@ -106,9 +106,7 @@ impl<'a> Ledger<'a> {
         let mut held = HashTable::with_capacity(index.map_or(0, Index::len));
         if let Some(index) = index {
             let hash = |&doc: &DocId| xxh3_64(index.id(doc).as_bytes());
-            index
-                .docs()
-                .for_each(|doc| _ = held.insert_unique(hash(&doc), doc, hash));
+            index.docs().for_each(|doc| _ = held.insert_unique(hash(&doc), doc, hash));
             index.ensure_intact()?;
         }
         let (claims, sources, waiting, outdated, overruled) = Default::default();
@@ -181,26 +179,14 @@ impl<'a> Ledger<'a> {
 
     fn holder(&self, id: &str) -> Option<(&'a Index, DocId)> {
         let index = self.index?;
-        let doc = *self
-            .held
-            .find(xxh3_64(id.as_bytes()), |&doc| index.id(doc) == id)?;
+        let doc = *self.held.find(xxh3_64(id.as_bytes()), |&doc| index.id(doc) == id)?;
         (!self.outdated.contains(&doc)).then_some((index, doc))
     }
 
     fn decide(&mut self, record: Record, key: Key, hash: u64) -> Result<Option<Admitted>> {
-        if let Some(&Claim {
-            hash: claimed,
-            source,
-            line,
-        }) = self.claims.get(&key)
-        {
+        if let Some(&Claim { hash: claimed, source, line }) = self.claims.get(&key) {
             let source = self.sources[source as usize].clone();
-            self.leave_out(
-                record,
-                claimed == hash,
-                &source,
-                (line > 0).then_some(line.into()),
-            );
+            self.leave_out(record, claimed == hash, &source, (line > 0).then_some(line.into()));
             return Ok(None);
         }
         let Some((index, doc)) = self.holder(&record.document.id) else {
@@ -234,18 +220,8 @@ impl<'a> Ledger<'a> {
         if self.sources.last() != Some(&record.source) {
             self.sources.push(record.source.clone());
         }
-        let line = record
-            .line
-            .and_then(|line| line.try_into().ok())
-            .unwrap_or(0);
-        self.claims.insert(
-            key,
-            Claim {
-                hash,
-                source: self.sources.len() as u32 - 1,
-                line,
-            },
-        );
+        let line = record.line.and_then(|line| line.try_into().ok()).unwrap_or(0);
+        self.claims.insert(key, Claim { hash, source: self.sources.len() as u32 - 1, line });
     }
 
     /// Accounts for a record whose id is taken: by its very copy, or by another document.
@@ -267,10 +243,7 @@ impl<'a> Ledger<'a> {
         let Some(index) = self.index else {
             return Ok(());
         };
-        for doc in index
-            .docs()
-            .filter(|&doc| !self.claims.contains_key(&key(index.id(doc))))
-        {
+        for doc in index.docs().filter(|&doc| !self.claims.contains_key(&key(index.id(doc)))) {
             let origin = index.origin(doc)?;
             let is_due = match self.policy.sync {
                 true => self.scope.covers(origin.source),
@@ -287,41 +260,18 @@ impl<'a> Ledger<'a> {
     }
 }
 
-fn admitted(
-    Record {
-        document,
-        source,
-        has_own_id,
-        stamp,
-        ..
-    }: Record,
-    hash: u64,
-) -> Admitted {
-    Admitted {
-        document,
-        source,
-        stamp,
-        hash,
-        has_own_id,
-    }
+fn admitted(Record { document, source, has_own_id, stamp, .. }: Record, hash: u64) -> Admitted {
+    Admitted { document, source, stamp, hash, has_own_id }
 }
 
 fn is_empty(document: &Document) -> bool {
-    text::tokens(&document.title)
-        .chain(text::tokens(&document.text))
-        .next()
-        .is_none()
+    text::tokens(&document.title).chain(text::tokens(&document.text)).next().is_none()
 }
 
 /// The order of the fields does not count: some exporters shuffle it.
 pub fn content_hash(document: &Document) -> u64 {
     let hash = |seed, part: &str| xxh3_64_with_seed(part.as_bytes(), seed);
-    let fields = document
-        .fields
-        .iter()
-        .map(|(name, value)| hash(hash(0, name), &value.to_string()));
-    hash(
-        hash(fields.fold(0, u64::wrapping_add), &document.title),
-        &document.text,
-    )
+    let fields =
+        document.fields.iter().map(|(name, value)| hash(hash(0, name), &value.to_string()));
+    hash(hash(fields.fold(0, u64::wrapping_add), &document.title), &document.text)
 }

@@ -66,10 +66,7 @@ pub enum Error {
     #[error("the index was written with an older format or another lexicon; run `porul rebuild`")]
     Outdated,
     #[error("{path}: {cause}")]
-    File {
-        path: PathBuf,
-        cause: std::io::Error,
-    },
+    File { path: PathBuf, cause: std::io::Error },
     #[error(transparent)]
     Io(io::Error),
     #[error(transparent)]
@@ -100,10 +97,7 @@ impl Error {
             }
             // The system refused, as for lack of permission; that says nothing of the content.
             OpenReadError::IoError { io_error, filepath } if io_error.raw_os_error().is_some() => {
-                Self::File {
-                    path: filepath,
-                    cause: io::Error::other(io_error),
-                }
+                Self::File { path: filepath, cause: io::Error::other(io_error) }
             }
             OpenReadError::IoError { io_error, .. } => Self::damaged(io_error),
             other => Self::damaged(other),
@@ -112,23 +106,12 @@ impl Error {
 
     /// Names the file in an I/O error.
     fn at(path: impl Into<PathBuf>) -> impl FnOnce(io::Error) -> Self {
-        |cause| {
-            Self::full(&cause).unwrap_or_else(|| Self::File {
-                path: path.into(),
-                cause,
-            })
-        }
+        |cause| Self::full(&cause).unwrap_or_else(|| Self::File { path: path.into(), cause })
     }
 
     fn full(error: &io::Error) -> Option<Self> {
-        let kinds = [
-            ErrorKind::StorageFull,
-            ErrorKind::QuotaExceeded,
-            ErrorKind::FileTooLarge,
-        ];
-        kinds
-            .contains(&error.kind())
-            .then(|| Self::Full(error.kind()))
+        let kinds = [ErrorKind::StorageFull, ErrorKind::QuotaExceeded, ErrorKind::FileTooLarge];
+        kinds.contains(&error.kind()).then(|| Self::Full(error.kind()))
     }
 }
 

@@ -25,15 +25,8 @@ const LARGE_DOCUMENT_BYTES: usize = 8 << 20;
 /// A pool of this many threads, or of one a core for 0.
 pub fn pool(threads: usize) -> Result<ThreadPool> {
     let cores = std::thread::available_parallelism().map_or(1, NonZero::get);
-    let threads = if threads == 0 {
-        cores.min(DEFAULT_MAX_THREADS)
-    } else {
-        threads
-    };
-    Ok(ThreadPoolBuilder::new()
-        .num_threads(threads)
-        .build()
-        .map_err(std::io::Error::other)?)
+    let threads = if threads == 0 { cores.min(DEFAULT_MAX_THREADS) } else { threads };
+    Ok(ThreadPoolBuilder::new().num_threads(threads).build().map_err(std::io::Error::other)?)
 }
 
 /// Analyses documents as `index` would into new segments, on at most `max_threads` of the pool.
@@ -78,12 +71,7 @@ impl<I: Iterator<Item = Result<Admitted>>> Input<I> {
     /// Empty at the end.
     fn next_batch(&self) -> Result<Vec<Admitted>> {
         let (mut batch, mut bytes) = (Vec::new(), 0);
-        for admitted in self
-            .0
-            .lock()
-            .iter_mut()
-            .flat_map(|input| input.iter_mut().flatten())
-        {
+        for admitted in self.0.lock().iter_mut().flat_map(|input| input.iter_mut().flatten()) {
             let admitted = admitted?;
             bytes += size(&admitted);
             batch.push(admitted);

@@ -80,10 +80,7 @@ impl Holders {
 
 impl From<Vec<Posting>> for Holders {
     fn from(postings: Vec<Posting>) -> Self {
-        Self {
-            len: postings.len(),
-            postings: Stored::Read(postings),
-        }
+        Self { len: postings.len(), postings: Stored::Read(postings) }
     }
 }
 
@@ -93,11 +90,7 @@ fn read_list(
     info: &TermInfo,
     out: &mut Vec<Posting>,
 ) -> Result<()> {
-    let scale = if field == schema::CONCEPTS {
-        CONCEPT_STEPS.recip()
-    } else {
-        1.0
-    };
+    let scale = if field == schema::CONCEPTS { CONCEPT_STEPS.recip() } else { 1.0 };
     let blocks = segment
         .inverted(field)
         .read_block_postings_from_terminfo(info, IndexRecordOption::WithFreqs);
@@ -108,16 +101,11 @@ fn read_list(
     };
     while let Some(&last) = blocks.docs().last() {
         if last >= segment.reader.max_doc() {
-            return Err(Error::damaged(
-                "a posting names a document that does not exist",
-            ));
+            return Err(Error::damaged("a posting names a document that does not exist"));
         }
         // Ids have no frequencies.
-        let block = blocks.docs().iter().zip(if field == schema::ID {
-            &[1; 128]
-        } else {
-            blocks.freqs()
-        });
+        let block =
+            blocks.docs().iter().zip(if field == schema::ID { &[1; 128] } else { blocks.freqs() });
         match segment.reader.alive_bitset() {
             None => out.extend(block.map(posting)),
             Some(alive) => out.extend(block.filter(|(doc, _)| alive.is_alive(**doc)).map(posting)),
@@ -137,10 +125,7 @@ impl Index {
                 lists.push((number, info));
             }
         }
-        let holders = Holders {
-            len,
-            postings: Stored::Lists(term.field(), lists),
-        };
+        let holders = Holders { len, postings: Stored::Lists(term.field(), lists) };
         if !has_deletes {
             return Ok(holders);
         }
@@ -213,10 +198,7 @@ impl Index {
                 let mut blocks =
                     inverted.read_block_postings_from_terminfo(info, IndexRecordOption::Basic)?;
                 while !blocks.docs().is_empty() {
-                    let docs = blocks
-                        .docs()
-                        .iter()
-                        .filter(|&&doc| doc < segment.reader.max_doc());
+                    let docs = blocks.docs().iter().filter(|&&doc| doc < segment.reader.max_doc());
                     docs.for_each(|doc| visit(place, segment.base + doc));
                     blocks.advance();
                 }
@@ -260,11 +242,7 @@ impl Index {
         let prefix = prefix.as_ref();
         for segment in self.segments() {
             let terms = segment.inverted(schema::WORDS).terms();
-            let mut stream = terms
-                .range()
-                .ge(prefix)
-                .into_stream()
-                .map_err(Error::damaged)?;
+            let mut stream = terms.range().ge(prefix).into_stream().map_err(Error::damaged)?;
             while stream.advance() && stream.key().starts_with(prefix) {
                 visit(
                     str::from_utf8(stream.key()).map_err(Error::damaged)?,
@@ -284,13 +262,9 @@ fn intersect(segment: &Segment, lists: &mut [(SegmentPostings, u32)], out: &mut 
     let (mut shared, mut positions) = (Vec::new(), Vec::new());
     while lead.doc() != TERMINATED {
         let doc = lead.doc();
-        let mut reached = others.iter_mut().map(|(list, _)| {
-            if list.doc() < doc {
-                list.seek(doc)
-            } else {
-                list.doc()
-            }
-        });
+        let mut reached = others
+            .iter_mut()
+            .map(|(list, _)| if list.doc() < doc { list.seek(doc) } else { list.doc() });
         if let Some(later) = reached.find(|&reached| reached > doc) {
             lead.seek(later);
             continue;
@@ -304,10 +278,7 @@ fn intersect(segment: &Segment, lists: &mut [(SegmentPostings, u32)], out: &mut 
             }
         }
         if !shared.is_empty() && !segment.reader.is_deleted(doc) {
-            out.push(Posting {
-                doc: segment.base + doc,
-                frequency: shared.len() as f32,
-            });
+            out.push(Posting { doc: segment.base + doc, frequency: shared.len() as f32 });
         }
         lead.advance();
     }

@@ -87,18 +87,11 @@ impl Index {
             segments.push(segment);
         }
         let live = segments.iter().flat_map(Segment::live);
-        let (count, total) = live.fold((0, 0), |(n, sum), doc| {
-            (n + 1, sum + lengths[doc as usize] as u64)
-        });
+        let (count, total) =
+            live.fold((0, 0), |(n, sum), doc| (n + 1, sum + lengths[doc as usize] as u64));
         let mean_length = (total as f64 / u64::max(count, 1) as f64) as f32;
 
-        let Manifest {
-            ontology,
-            translations,
-            themes,
-            learned,
-            ..
-        } = &commit.manifest;
+        let Manifest { ontology, translations, themes, learned, .. } = &commit.manifest;
         let ontology = match ontology {
             Some(stored) => {
                 Ontology::open(folder.attachment(&stored.attachment)?).map_err(Error::damaged)?
@@ -163,11 +156,7 @@ impl Index {
 
     /// The number of live documents.
     pub fn len(&self) -> usize {
-        self.0
-            .segments
-            .iter()
-            .map(|segment| segment.reader.num_docs() as usize)
-            .sum()
+        self.0.segments.iter().map(|segment| segment.reader.num_docs() as usize).sum()
     }
 
     /// Whether there are no live documents.
@@ -184,11 +173,7 @@ impl Index {
     pub(crate) fn live(&self) -> FixedBitSet {
         let mut live = FixedBitSet::with_capacity(self.lengths().len());
         live.insert_range(..);
-        for segment in self
-            .segments()
-            .iter()
-            .filter(|segment| segment.reader.has_deletes())
-        {
+        for segment in self.segments().iter().filter(|segment| segment.reader.has_deletes()) {
             let deleted =
                 (0..segment.reader.max_doc()).filter(|&doc| segment.reader.is_deleted(doc));
             deleted.for_each(|doc| live.remove((segment.base + doc) as usize));
@@ -198,10 +183,7 @@ impl Index {
 
     /// The live document with this id.
     pub fn find(&self, id: &str) -> Result<Option<DocId>> {
-        Ok(self
-            .postings(Term::Id(id))?
-            .first()
-            .map(|posting| posting.doc))
+        Ok(self.postings(Term::Id(id))?.first().map(|posting| posting.doc))
     }
 
     /// A document's id.
@@ -233,20 +215,9 @@ impl Index {
 
     /// The names and contents of the files that the [`ontology`](Self::ontology) was compiled from.
     pub fn ontology_files(&self) -> Result<Vec<(String, Bytes)>> {
-        let files = self
-            .0
-            .commit
-            .manifest
-            .ontology
-            .iter()
-            .flat_map(|stored| &stored.files);
+        let files = self.0.commit.manifest.ontology.iter().flat_map(|stored| &stored.files);
         files
-            .map(|file| {
-                Ok((
-                    file.name.clone(),
-                    self.0.folder.attachment(&file.attachment)?,
-                ))
-            })
+            .map(|file| Ok((file.name.clone(), self.0.folder.attachment(&file.attachment)?)))
             .collect()
     }
 
@@ -262,30 +233,16 @@ impl Index {
 
     /// An annotator that reads text as this index's documents were read.
     pub fn annotator(&self) -> Annotator {
-        Annotator::new(
-            &self.0.ontology,
-            &self.0.translations,
-            self.0.commit.manifest.wsd,
-        )
+        Annotator::new(&self.0.ontology, &self.0.translations, self.0.commit.manifest.wsd)
     }
 
     /// Counts and settings.
     pub fn info(&self) -> Info {
         let Inner { folder, commit, .. } = &*self.0;
         let manifest = &commit.manifest;
-        let size = |name| {
-            folder
-                .path()
-                .join(name)
-                .metadata()
-                .map_or(0, |file| file.len())
-        };
+        let size = |name| folder.path().join(name).metadata().map_or(0, |file| file.len());
         let [ontologies, lexicons] = [&manifest.ontology, &manifest.translations].map(|stored| {
-            stored
-                .iter()
-                .flat_map(|stored| &stored.files)
-                .map(|file| file.name.clone())
-                .collect()
+            stored.iter().flat_map(|stored| &stored.files).map(|file| file.name.clone()).collect()
         });
         Info {
             path: folder.path().into(),
@@ -305,10 +262,7 @@ impl Index {
 
     /// A word that has this stem, in its normal form, from the shortest document that holds one.
     pub(crate) fn spelling(&self, stem: &str) -> Result<Option<String>> {
-        let holders = self
-            .postings(Term::Stem(stem))?
-            .into_iter()
-            .map(|posting| posting.doc);
+        let holders = self.postings(Term::Stem(stem))?.into_iter().map(|posting| posting.doc);
         let Some(doc) =
             holders.min_by_key(|&doc| (self.lengths()[doc as usize] as u32, self.id(doc)))
         else {

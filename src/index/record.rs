@@ -17,9 +17,8 @@ const LONG_KEY: u16 = 0xF000;
 const DISTANCE_BITS: u32 = 12;
 const DISTANCE: u32 = (1 << DISTANCE_BITS) - 1;
 /// The summed probabilities that four bits can stand for.
-const WEIGHTS: [f32; 16] = [
-    0.0, 0.12, 0.2, 0.3, 0.42, 0.55, 0.7, 0.85, 1.0, 1.4, 2.0, 3.0, 4.0, 6.0, 10.0, 20.0,
-];
+const WEIGHTS: [f32; 16] =
+    [0.0, 0.12, 0.2, 0.3, 0.42, 0.55, 0.7, 0.85, 1.0, 1.4, 2.0, 3.0, 4.0, 6.0, 10.0, 20.0];
 
 #[derive(Clone, Copy, Default)]
 pub struct Record<'a> {
@@ -73,12 +72,7 @@ impl<'a> Record<'a> {
             let [len, title_len, wording] =
                 bytemuck::cast::<_, [u32; 3]>(*header).map(u32::from_le);
             let (words, concepts) = units.as_chunks().0.split_at_checked(len as usize)?;
-            Some(Self {
-                words,
-                concepts,
-                title_len: title_len as usize,
-                wording,
-            })
+            Some(Self { words, concepts, title_len: title_len as usize, wording })
         };
         decode().unwrap_or_default()
     }
@@ -88,9 +82,7 @@ impl<'a> Record<'a> {
         let mut units = self.words.iter().map(|&unit| u16::from_le_bytes(unit));
         std::iter::from_fn(move || match units.next()? {
             key @ ..LONG_KEY => Some(StemKey(key.into())),
-            high => Some(StemKey(
-                u32::from(high - LONG_KEY) << 16 | u32::from(units.next()?),
-            )),
+            high => Some(StemKey(u32::from(high - LONG_KEY) << 16 | u32::from(units.next()?))),
         })
     }
 
@@ -98,11 +90,7 @@ impl<'a> Record<'a> {
     pub fn read_words(&self, limit: usize, out: &mut Vec<StemKey>) {
         out.clear();
         out.resize(self.words.len().min(limit), StemKey(0));
-        let len = out
-            .iter_mut()
-            .zip(self.words())
-            .map(|(slot, word)| *slot = word)
-            .count();
+        let len = out.iter_mut().zip(self.words()).map(|(slot, word)| *slot = word).count();
         out.truncate(len);
     }
 
@@ -112,11 +100,8 @@ impl<'a> Record<'a> {
         self.concepts.iter().filter_map(move |&unit| {
             let unit = u32::from(u16::from_le_bytes(unit));
             let (step, distance) = (unit >> DISTANCE_BITS, unit & DISTANCE);
-            concept = concept.wrapping_add(if step == 0 {
-                distance << DISTANCE_BITS
-            } else {
-                distance
-            });
+            concept =
+                concept.wrapping_add(if step == 0 { distance << DISTANCE_BITS } else { distance });
             (step > 0).then(|| (ConceptId(concept), WEIGHTS[step as usize]))
         })
     }
@@ -125,9 +110,7 @@ impl<'a> Record<'a> {
 /// Identifies a sequence of normalised words, stop words too, by its first 64, so that a pasted title
 /// is recognised.
 pub fn wording_hash<'a>(words: impl Iterator<Item = &'a str>) -> u32 {
-    words
-        .take(64)
-        .fold(0, |hash, word| xxh3_64_with_seed(word.as_bytes(), hash)) as u32
+    words.take(64).fold(0, |hash, word| xxh3_64_with_seed(word.as_bytes(), hash)) as u32
 }
 
 #[cfg(test)]

@@ -20,24 +20,17 @@ pub const FIELDS: Field = Field::from_field_id(6);
 /// Postings have no payloads, so a certain concept is counted this many times.
 pub const CONCEPT_STEPS: f32 = 4.0;
 
-pub const STORE_COMPRESSOR: Compressor = Compressor::Zstd(ZstdCompressor {
-    compression_level: Some(1),
-});
+pub const STORE_COMPRESSOR: Compressor =
+    Compressor::Zstd(ZstdCompressor { compression_level: Some(1) });
 
 /// Showing a hit unpacks its whole block, so short documents get small ones, which pack a little worse.
 pub fn store_block_bytes(typical_document: usize) -> usize {
-    if typical_document < 256 {
-        8 << 10
-    } else {
-        32 << 10
-    }
+    if typical_document < 256 { 8 << 10 } else { 32 << 10 }
 }
 
 pub fn schema() -> Schema {
     let indexed = |option| {
-        let indexing = TextFieldIndexing::default()
-            .set_tokenizer("raw")
-            .set_fieldnorms(false);
+        let indexing = TextFieldIndexing::default().set_tokenizer("raw").set_fieldnorms(false);
         TextOptions::default().set_indexing_options(indexing.set_index_option(option))
     };
     let mut schema = Schema::builder();
@@ -70,14 +63,8 @@ pub enum Sidecar {
 }
 
 impl Sidecar {
-    pub const ALL: [Self; 6] = [
-        Self::Ids,
-        Self::Records,
-        Self::Lengths,
-        Self::Origins,
-        Self::Sources,
-        Self::Columns,
-    ];
+    pub const ALL: [Self; 6] =
+        [Self::Ids, Self::Records, Self::Lengths, Self::Origins, Self::Sources, Self::Columns];
 
     pub fn component(self) -> SegmentComponent {
         let extension = match self {

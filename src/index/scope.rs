@@ -22,11 +22,7 @@ pub struct Scope {
 impl Scope {
     pub fn of(reader: &Reader) -> Self {
         let read = reader.files().iter().cloned().collect();
-        Self {
-            roots: reader.roots().iter().cloned().collect(),
-            read,
-            ..Self::default()
-        }
+        Self { roots: reader.roots().iter().cloned().collect(), read, ..Self::default() }
     }
 
     pub fn observe(&mut self, event: &Event) {
@@ -48,19 +44,13 @@ impl Scope {
 
     /// Whether the run speaks for this source: it read it, or would have if it still existed.
     pub fn covers(&mut self, source: &str) -> bool {
-        let is_below_root = || {
-            Path::new(source)
-                .ancestors()
-                .any(|path| self.roots.contains(path))
-        };
+        let is_below_root = || Path::new(source).ancestors().any(|path| self.roots.contains(path));
         self.read.contains(source) || is_below_root() && self.is_gone(source)
     }
 
     /// Whether this source, or a folder above it, could not be read in full.
     pub fn is_in_doubt(&self, source: &str) -> bool {
-        Path::new(source)
-            .ancestors()
-            .any(|path| self.in_doubt.contains(path))
+        Path::new(source).ancestors().any(|path| self.in_doubt.contains(path))
     }
 
     /// Whether this source was a file, and surely is none now.

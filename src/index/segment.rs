@@ -30,9 +30,8 @@ impl Segment {
     pub fn open(folder: &Folder, entry: &SegmentEntry, base: u32) -> Result<Self> {
         let reader = SegmentReader::open(&folder.segment(entry)).map_err(Error::damaged)?;
         let indexed = [schema::ID, schema::WORDS, schema::CONCEPTS, schema::GRAMS];
-        let inverted = indexed
-            .iter()
-            .map(|&field| reader.inverted_index(field).map_err(Error::damaged));
+        let inverted =
+            indexed.iter().map(|&field| reader.inverted_index(field).map_err(Error::damaged));
         let segment = Self {
             base,
             ids: folder.open_blobs(entry, Sidecar::Ids)?,
@@ -43,11 +42,7 @@ impl Segment {
             lengths: folder.read_sidecar(entry, Sidecar::Lengths)?,
             reader,
         };
-        let counts = [
-            segment.ids.len(),
-            segment.records.len(),
-            segment.lengths().len(),
-        ];
+        let counts = [segment.ids.len(), segment.records.len(), segment.lengths().len()];
         if counts != [entry.max_doc as usize; 3] {
             return Err(Error::damaged("a segment's files disagree on its size"));
         }
@@ -66,10 +61,6 @@ impl Segment {
     }
 
     pub fn lengths(&self) -> impl ExactSizeIterator<Item = u32> {
-        self.lengths
-            .as_chunks()
-            .0
-            .iter()
-            .map(|&length| u32::from_le_bytes(length))
+        self.lengths.as_chunks().0.iter().map(|&length| u32::from_le_bytes(length))
     }
 }

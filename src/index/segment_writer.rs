@@ -65,20 +65,13 @@ impl<'a> SegmentWriter<'a> {
     pub fn add(&mut self, admitted: &Admitted) -> Result<()> {
         let segment = match &mut self.open {
             Some(segment) => segment,
-            none => none.insert(OpenSegment::new(
-                self.folder,
-                self.ontology,
-                &admitted.document,
-            )?),
+            none => none.insert(OpenSegment::new(self.folder, self.ontology, &admitted.document)?),
         };
         let Document { title, text, .. } = &admitted.document;
-        self.annotator
-            .annotate(&[title, text], &mut self.annotation);
+        self.annotator.annotate(&[title, text], &mut self.annotation);
         segment.store(admitted)?;
         segment.invert(&self.annotation, &self.annotator)?;
-        segment
-            .columns
-            .add(&admitted.document, &self.annotation, &mut self.annotator);
+        segment.columns.add(&admitted.document, &self.annotation, &mut self.annotator);
         if segment.bytes() + self.annotator.form_count() * FORM_BYTES > self.memory_budget {
             self.flush()?;
         }
@@ -167,13 +160,7 @@ impl OpenSegment {
     }
 
     fn store(&mut self, admitted: &Admitted) -> Result<()> {
-        let Admitted {
-            document,
-            source,
-            stamp,
-            hash,
-            has_own_id,
-        } = admitted;
+        let Admitted { document, source, stamp, hash, has_own_id } = admitted;
         let mut stored =
             TantivyDocument::with_capacity(document.title.len() + document.text.len() + 64);
         stored.add_text(schema::ID, &document.id);
@@ -190,11 +177,9 @@ impl OpenSegment {
         let known = self.sources.len() as u32;
         let number = *self.sources.entry(source.clone()).or_insert(known);
         if number == known {
-            self.source_names
-                .push(&Origin::encode_source(source, *stamp))?;
+            self.source_names.push(&Origin::encode_source(source, *stamp))?;
         }
-        self.origins
-            .extend(Origin::encode(*hash, number, *has_own_id));
+        self.origins.extend(Origin::encode(*hash, number, *has_own_id));
         self.ids.push(document.id.clone());
         Ok(())
     }
@@ -203,13 +188,11 @@ impl OpenSegment {
         let Scratch { keys, .. } = &mut self.scratch;
         keys.clear();
         // There are never more stems than forms.
-        self.stem_keys
-            .resize(annotator.form_count().max(self.stem_keys.len()), None);
+        self.stem_keys.resize(annotator.form_count().max(self.stem_keys.len()), None);
         let mut title_len = 0;
         for (position, word) in (0..).zip(&annotation.words) {
             // The gap keeps a phrase from running from the title into the text.
-            self.words
-                .push(word.stem.0, position + u32::from(word.part));
+            self.words.push(word.stem.0, position + u32::from(word.part));
             if !word.stop {
                 let key = &mut self.stem_keys[word.stem.0 as usize];
                 keys.push(*key.get_or_insert_with(|| StemKey::of(annotator.stem(word.stem))));
@@ -221,25 +204,16 @@ impl OpenSegment {
         self.sounds.add(annotation, annotator);
 
         self.scratch.sum_concepts(annotation);
-        let Scratch {
-            keys,
-            concepts,
-            record,
-            ..
-        } = &mut self.scratch;
-        for &(concept, weight) in concepts
-            .iter()
-            .filter(|(_, weight)| *weight >= LEAST_POSTED_WEIGHT)
+        let Scratch { keys, concepts, record, .. } = &mut self.scratch;
+        for &(concept, weight) in
+            concepts.iter().filter(|(_, weight)| *weight >= LEAST_POSTED_WEIGHT)
         {
-            self.concepts
-                .push(concept.0, (weight * CONCEPT_STEPS + 0.5) as u32);
+            self.concepts.push(concept.0, (weight * CONCEPT_STEPS + 0.5) as u32);
         }
         self.concepts.end_document();
 
-        let heading = annotation
-            .words
-            .iter()
-            .take_while(|word| word.part == annotation.words[0].part);
+        let heading =
+            annotation.words.iter().take_while(|word| word.part == annotation.words[0].part);
         let wording = wording_hash(heading.map(|word| annotator.normal(word.form)));
         Record::encode(keys, title_len, wording, concepts, record);
         Ok(self.records.push(record)?)
@@ -250,32 +224,20 @@ impl OpenSegment {
         self.store.close()?;
         self.records.finish()?;
         self.source_names.finish()?;
-        self.columns.finish(BlobWriter::new(create(
-            segment,
-            Sidecar::Columns.component(),
-        )?))?;
+        self.columns.finish(BlobWriter::new(create(segment, Sidecar::Columns.component())?))?;
         let mut ids = BlobWriter::new(create(segment, Sidecar::Ids.component())?);
         self.ids.iter().try_for_each(|id| ids.push(id.as_bytes()))?;
         ids.finish()?;
-        let lengths: Vec<u8> = self
-            .lengths
-            .iter()
-            .flat_map(|length| length.to_le_bytes())
-            .collect();
+        let lengths: Vec<u8> =
+            self.lengths.iter().flat_map(|length| length.to_le_bytes()).collect();
         write_whole(segment, Sidecar::Lengths.component(), &lengths)?;
         write_whole(segment, Sidecar::Origins.component(), &self.origins)?;
 
         let mut postings = InvertedIndexSerializer::open(segment)?;
         write_id_postings(&mut postings, &self.ids)?;
         let stem = |stem| annotator.stem(StemId(stem));
-        self.words
-            .write(&mut postings, schema::WORDS, Values::Positions, stem)?;
-        self.concepts.write(
-            &mut postings,
-            schema::CONCEPTS,
-            Values::Counts,
-            u32::to_be_bytes,
-        )?;
+        self.words.write(&mut postings, schema::WORDS, Values::Positions, stem)?;
+        self.concepts.write(&mut postings, schema::CONCEPTS, Values::Counts, u32::to_be_bytes)?;
         self.sounds.write(&mut postings)?;
         postings.close()?;
 
@@ -285,11 +247,7 @@ impl OpenSegment {
         let mut no_columns = Vec::new();
         ColumnarWriter::default().serialize(self.ids.len() as u32, None, &mut no_columns)?;
         write_whole(segment, SegmentComponent::FastFields, &no_columns)?;
-        Ok(SegmentEntry {
-            segment_id: segment.id(),
-            max_doc: self.ids.len() as u32,
-            deletes: None,
-        })
+        Ok(SegmentEntry { segment_id: segment.id(), max_doc: self.ids.len() as u32, deletes: None })
     }
 }
 
@@ -301,11 +259,7 @@ impl Scratch {
             if unit.kind == UnitKind::Word && annotation.words_of(unit)[0].stop {
                 continue;
             }
-            let scale = if unit.kind == UnitKind::Part {
-                PART_WEIGHT
-            } else {
-                1.0
-            };
+            let scale = if unit.kind == UnitKind::Part { PART_WEIGHT } else { 1.0 };
             for &(concept, probability) in annotation.concepts_of(unit) {
                 if concept.0 as usize >= self.places.len() {
                     self.places.resize(concept.0 as usize + 1, 0);
@@ -320,8 +274,7 @@ impl Scratch {
                 }
             }
         }
-        self.concepts
-            .retain(|&(_, weight)| weight >= LEAST_RECORDED_WEIGHT);
+        self.concepts.retain(|&(_, weight)| weight >= LEAST_RECORDED_WEIGHT);
         self.concepts.sort_unstable_by_key(|&(concept, _)| concept);
     }
 }
@@ -332,9 +285,7 @@ fn write_id_postings(postings: &mut InvertedIndexSerializer, ids: &[String]) -> 
     let mut field = postings.new_field(schema::ID, ids.len() as u64, None)?;
     for holders in sorted.chunk_by(|a, b| a.0 == b.0) {
         field.new_term_without_freq(holders[0].0.as_bytes())?;
-        holders
-            .iter()
-            .for_each(|&(_, document)| field.write_doc(document, 1, &[]));
+        holders.iter().for_each(|&(_, document)| field.write_doc(document, 1, &[]));
         field.close_term()?;
     }
     Ok(field.close()?)
@@ -344,9 +295,7 @@ fn create(
     segment: &tantivy::Segment,
     component: SegmentComponent,
 ) -> Result<tantivy::directory::WritePtr> {
-    Ok(segment
-        .open_write(component)
-        .map_err(tantivy::TantivyError::from)?)
+    Ok(segment.open_write(component).map_err(tantivy::TantivyError::from)?)
 }
 
 pub fn write_whole(

@@ -56,11 +56,7 @@ impl Settings {
             let read_stored =
                 |file: UserFile| Ok((file.name, folder.attachment(&file.attachment)?.to_vec()));
             let read = |path: &PathBuf| {
-                let name = path
-                    .file_name()
-                    .unwrap_or_default()
-                    .to_string_lossy()
-                    .into();
+                let name = path.file_name().unwrap_or_default().to_string_lossy().into();
                 Ok((name, fs::read(path).map_err(Error::at(path))?))
             };
             match paths {
@@ -71,9 +67,7 @@ impl Settings {
         manifest.wsd = self.wsd.unwrap_or(manifest.wsd);
         if let files @ [_, ..] = &contents(&self.ontologies, UserFiles::Ontologies)?[..] {
             let (tables, report) = Ontology::compile(&borrowed(files))?;
-            summary
-                .bad_rows
-                .extend(report.problems().map(ToString::to_string));
+            summary.bad_rows.extend(report.problems().map(ToString::to_string));
             manifest.ontology = Some(attach_compiled(folder, files, &tables)?);
         }
         if let files @ [_, ..] = &contents(&self.lexicons, UserFiles::Lexicons)?[..] {
@@ -114,17 +108,11 @@ impl Manifest {
 }
 
 fn borrowed(files: &[(String, Vec<u8>)]) -> Vec<(&str, &[u8])> {
-    files
-        .iter()
-        .map(|(name, bytes)| (&**name, &**bytes))
-        .collect()
+    files.iter().map(|(name, bytes)| (&**name, &**bytes)).collect()
 }
 
 fn attach(folder: &Folder, (name, bytes): &(String, Vec<u8>)) -> Result<UserFile> {
-    Ok(UserFile {
-        name: name.clone(),
-        attachment: folder.attach(bytes)?,
-    })
+    Ok(UserFile { name: name.clone(), attachment: folder.attach(bytes)? })
 }
 
 fn attach_compiled(
@@ -132,12 +120,6 @@ fn attach_compiled(
     files: &[(String, Vec<u8>)],
     tables: &[u8],
 ) -> Result<Compiled> {
-    let files = files
-        .iter()
-        .map(|file| attach(folder, file))
-        .collect::<Result<_>>()?;
-    Ok(Compiled {
-        files,
-        attachment: folder.attach(tables)?,
-    })
+    let files = files.iter().map(|file| attach(folder, file)).collect::<Result<_>>()?;
+    Ok(Compiled { files, attachment: folder.attach(tables)? })
 }

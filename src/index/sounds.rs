@@ -28,11 +28,7 @@ impl Sounds {
     pub fn add(&mut self, annotation: &Annotation, annotator: &Annotator) {
         let words = annotation.words.iter().enumerate();
         for (place, word) in words.filter(|(_, word)| word.script == Script::Tamil) {
-            let count = if place < OPENING_WORDS {
-                OPENING_COUNT
-            } else {
-                1
-            };
+            let count = if place < OPENING_WORDS { OPENING_COUNT } else { 1 };
             let number = |gram| {
                 *self.numbers.entry(gram).or_insert_with(|| {
                     self.grams.push(gram);
@@ -40,13 +36,9 @@ impl Sounds {
                 })
             };
             let grams = self.forms.entry(word.form.0).or_insert_with(|| {
-                text::sound_grams(annotator.normal(word.form))
-                    .map(number)
-                    .collect()
+                text::sound_grams(annotator.normal(word.form)).map(number).collect()
             });
-            grams
-                .iter()
-                .for_each(|&gram| self.inverter.push(gram, count));
+            grams.iter().for_each(|&gram| self.inverter.push(gram, count));
         }
         self.inverter.end_document();
     }
@@ -57,8 +49,6 @@ impl Sounds {
 
     pub fn write(self, postings: &mut InvertedIndexSerializer) -> io::Result<()> {
         self.inverter
-            .write(postings, schema::GRAMS, Values::Counts, |gram| {
-                self.grams[gram as usize]
-            })
+            .write(postings, schema::GRAMS, Values::Counts, |gram| self.grams[gram as usize])
     }
 }

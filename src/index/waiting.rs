@@ -32,23 +32,10 @@ impl Waiting {
         };
         self.last.insert(key, self.count);
         self.count += 1;
-        let Record {
-            document,
-            source,
-            line,
-            has_own_id,
-            stamp,
-        } = record;
+        let Record { document, source, line, has_own_id, stamp } = record;
         // The fields get a line of their own, to nest no deeper than they did in their file.
-        let head = (
-            &document.id,
-            &document.title,
-            &document.text,
-            &**source,
-            line,
-            has_own_id,
-            stamp,
-        );
+        let head =
+            (&document.id, &document.title, &document.text, &**source, line, has_own_id, stamp);
         writeln!(
             file,
             "{}\n{}",
@@ -61,15 +48,9 @@ impl Waiting {
     pub fn replay(self) -> io::Result<impl Iterator<Item = io::Result<(Record, bool)>>> {
         let mut file = self.file.map(BufWriter::into_inner).transpose()?;
         file.iter_mut().try_for_each(File::rewind)?;
-        let mut lines = file
-            .into_iter()
-            .flat_map(|file| BufReader::new(file).lines());
+        let mut lines = file.into_iter().flat_map(|file| BufReader::new(file).lines());
         Ok((0..self.count).map(move |place| {
-            let mut next = || {
-                lines
-                    .next()
-                    .unwrap_or(Err(io::ErrorKind::UnexpectedEof.into()))
-            };
+            let mut next = || lines.next().unwrap_or(Err(io::ErrorKind::UnexpectedEof.into()));
             let (id, title, text, source, line, has_own_id, stamp): (
                 String,
                 _,
@@ -80,22 +61,8 @@ impl Waiting {
                 _,
             ) = serde_json::from_str(&next()?)?;
             let is_last = self.last[&key(&id)] == place;
-            let document = Document {
-                id,
-                title,
-                text,
-                fields: serde_json::from_str(&next()?)?,
-            };
-            Ok((
-                Record {
-                    document,
-                    source: source.into(),
-                    line,
-                    has_own_id,
-                    stamp,
-                },
-                is_last,
-            ))
+            let document = Document { id, title, text, fields: serde_json::from_str(&next()?)? };
+            Ok((Record { document, source: source.into(), line, has_own_id, stamp }, is_last))
         }))
     }
 }

@@ -36,12 +36,8 @@ pub fn preview(
     };
     let mut summary = Summary::default();
     let mut ledger = Ledger::new(index.as_ref(), policy, Scope::of(&reader), &mut summary)?;
-    reader
-        .inspect(observe)
-        .try_for_each(|event| ledger.admit(event).map(drop))?;
-    ledger
-        .settle()?
-        .try_for_each(|admitted| admitted.map(drop))?;
+    reader.inspect(observe).try_for_each(|event| ledger.admit(event).map(drop))?;
+    ledger.settle()?.try_for_each(|admitted| admitted.map(drop))?;
     Ok(summary)
 }
 
@@ -147,17 +143,13 @@ impl Writer {
     fn take_in(&mut self, events: impl Iterator<Item = Event> + Send, scope: Scope) -> Result<()> {
         let mut summary = std::mem::take(&mut self.summary);
         let mut ledger = Ledger::new(Some(&self.index), self.policy, scope, &mut summary)?;
-        let on_arrival = self.write(
-            events.filter_map(|event| ledger.admit(event).transpose()),
-            usize::MAX,
-        )?;
+        let on_arrival =
+            self.write(events.filter_map(|event| ledger.admit(event).transpose()), usize::MAX)?;
         let after_waiting = self.write(ledger.settle()?, usize::MAX)?;
         let (outdated, overruled) = ledger.into_deletions();
         self.summary = summary;
         self.apply(&outdated, on_arrival)?;
-        let overruled = overruled
-            .iter()
-            .filter_map(|id| self.index.find(id).transpose());
+        let overruled = overruled.iter().filter_map(|id| self.index.find(id).transpose());
         self.apply(&overruled.collect::<Result<Vec<_>>>()?, after_waiting)
     }
 
@@ -193,19 +185,9 @@ impl Writer {
         stored: impl Fn(UserFiles) -> Vec<UserFile>,
     ) -> Result<()> {
         let before = self.pending.manifest.clone();
-        settings.apply(
-            &mut self.pending.manifest,
-            stored,
-            &self.folder,
-            &mut self.summary,
-        )?;
+        settings.apply(&mut self.pending.manifest, stored, &self.folder, &mut self.summary)?;
         if !self.pending.manifest.analyses_like(&before) {
-            self.stale = self
-                .pending
-                .segments
-                .iter()
-                .map(|entry| entry.segment_id)
-                .collect();
+            self.stale = self.pending.segments.iter().map(|entry| entry.segment_id).collect();
         }
         if self.pending.manifest != before {
             self.index = Index::at(&self.folder, &self.pending)?;
@@ -218,13 +200,7 @@ impl Writer {
         documents: impl Iterator<Item = Result<Admitted>> + Send,
         max_threads: usize,
     ) -> Result<Vec<SegmentEntry>> {
-        parallel::write_segments(
-            &self.folder,
-            &self.index,
-            &self.pool,
-            max_threads,
-            documents,
-        )
+        parallel::write_segments(&self.folder, &self.index, &self.pool, max_threads, documents)
     }
 
     /// Deletes these documents from the pending state, and adds these segments to it.
@@ -235,34 +211,19 @@ impl Writer {
         self.pending.opstamp += 1;
         if let Some(learned) = &mut self.pending.manifest.learned {
             learned.changes += deleted.len() as u64
-                + written
-                    .iter()
-                    .map(|entry| u64::from(entry.max_doc))
-                    .sum::<u64>();
+                + written.iter().map(|entry| u64::from(entry.max_doc)).sum::<u64>();
         }
         for (entry, segment) in self.pending.segments.iter_mut().zip(self.index.segments()) {
             let mut alive = BitSet::with_max_value(entry.max_doc);
-            segment
-                .live()
-                .for_each(|doc| _ = alive.insert(doc - segment.base));
-            let here = deleted
-                .iter()
-                .filter_map(|doc| doc.checked_sub(segment.base));
-            here.filter(|&doc| doc < entry.max_doc)
-                .for_each(|doc| alive.remove(doc));
+            segment.live().for_each(|doc| _ = alive.insert(doc - segment.base));
+            let here = deleted.iter().filter_map(|doc| doc.checked_sub(segment.base));
+            here.filter(|&doc| doc < entry.max_doc).for_each(|doc| alive.remove(doc));
             if alive.len() < segment.reader.num_docs() as usize {
                 let num_deleted_docs = entry.max_doc - alive.len() as u32;
-                entry.deletes = Some(Deletes {
-                    num_deleted_docs,
-                    opstamp: self.pending.opstamp,
-                });
+                entry.deletes = Some(Deletes { num_deleted_docs, opstamp: self.pending.opstamp });
                 let mut bytes = Vec::new();
                 write_alive_bitset(&alive, &mut bytes)?;
-                write_whole(
-                    &self.folder.segment(entry),
-                    SegmentComponent::Delete,
-                    &bytes,
-                )?;
+                write_whole(&self.folder.segment(entry), SegmentComponent::Delete, &bytes)?;
             }
         }
         self.pending.segments.extend(written);
@@ -278,29 +239,19 @@ impl Writer {
         let (index, segments) = (&self.index, self.index.segments());
         let words: Vec<f32> = segments
             .iter()
-            .map(|segment| {
-                segment
-                    .live()
-                    .map(|doc| index.lengths()[doc as usize] + 1.0)
-                    .sum()
-            })
+            .map(|segment| segment.live().map(|doc| index.lengths()[doc as usize] + 1.0).sum())
             .collect();
         let tier = |at: usize| words[at].max(1e3).log10() as u32;
         // Each thread of this run has just written a segment; redoing those would double its time.
         let is_old = |at: usize| {
-            committed
-                .iter()
-                .any(|entry| entry.segment_id == segments[at].reader.segment_id())
+            committed.iter().any(|entry| entry.segment_id == segments[at].reader.segment_id())
         };
         let small: Vec<_> = (0..segments.len())
             .filter(|&at| words[at] < FULL_SEGMENT_WORDS && is_old(at))
             .collect();
         let is_crowded = |at| {
             small.contains(&at)
-                && small
-                    .iter()
-                    .filter(|&&other| tier(other) == tier(at))
-                    .count()
+                && small.iter().filter(|&&other| tier(other) == tier(at)).count()
                     >= SEGMENTS_PER_TIER
         };
         let is_due = |&at: &usize| {
@@ -316,9 +267,7 @@ impl Writer {
         }
         let reread = |&at: &usize| {
             let segment = &segments[at];
-            segment
-                .live()
-                .map(|doc| segment.archive.admitted(doc - segment.base))
+            segment.live().map(|doc| segment.archive.admitted(doc - segment.base))
         };
         let threads =
             (due.iter().map(|&at| words[at]).sum::<f32>() / (2.0 * FULL_SEGMENT_WORDS)) as usize;
@@ -337,20 +286,14 @@ impl Writer {
         let allowed = |learned: &Learned| if is_small { 0 } else { learned.documents / 5 };
         let learned = &mut self.pending.manifest.learned;
         if self.stale.is_empty()
-            && learned
-                .as_ref()
-                .is_some_and(|learned| learned.changes <= allowed(learned))
+            && learned.as_ref().is_some_and(|learned| learned.changes <= allowed(learned))
         {
             return Ok(());
         }
         let model = self.pool.install(|| sample::learn(&self.index))?;
         self.index.ensure_intact()?;
         let attachment = self.folder.attach(&model.encode())?;
-        *learned = Some(Learned {
-            attachment,
-            documents: self.index.len() as u64,
-            changes: 0,
-        });
+        *learned = Some(Learned { attachment, documents: self.index.len() as u64, changes: 0 });
         Ok(())
     }
 }

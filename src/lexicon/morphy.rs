@@ -41,19 +41,12 @@ impl Lexicon {
     /// regular ones.
     pub fn all_bases(&self, form: &str) -> SmallVec<[Entry<'_>; 4]> {
         let rules = |pos| suffix_rules(pos).iter().map(move |&rule| (pos, rule));
-        let rules = Pos::ALL
-            .into_iter()
-            .filter(|_| !is_uninflected(form))
-            .flat_map(rules);
+        let rules = Pos::ALL.into_iter().filter(|_| !is_uninflected(form)).flat_map(rules);
         let regular = rules.filter_map(|(pos, (ending, replacement))| {
             self.find(&[form.strip_suffix(ending)?, replacement].concat(), pos)
         });
         let mut bases = SmallVec::<[Entry; 4]>::new();
-        for entry in self
-            .entries_of(form)
-            .chain(self.exceptions(form))
-            .chain(regular)
-        {
+        for entry in self.entries_of(form).chain(self.exceptions(form)).chain(regular) {
             if bases.iter().all(|base| base.id != entry.id) {
                 bases.push(entry);
             }
@@ -76,26 +69,18 @@ impl Lexicon {
         let words: Vec<_> = text.split(separators).filter(|w| !w.is_empty()).collect();
         let mut found = Vec::<Entry>::new();
         for pos in Pos::ALL {
-            let mut spellings = vec![
-                text.trim().replace(' ', "_"),
-                words.join("_"),
-                words.join("-"),
-            ];
+            let mut spellings =
+                vec![text.trim().replace(' ', "_"), words.join("_"), words.join("-")];
             // The head of a phrase inflects, wherever it stands: *birds of prey*, *took place*.
             for head in (0..words.len()).filter(|_| words.len() <= LONGEST_PHRASE) {
                 spellings.extend(self.bases(words[head], pos).iter().map(|base| {
-                    [&words[..head], &[base.lemma()], &words[head + 1..]]
-                        .concat()
-                        .join("_")
+                    [&words[..head], &[base.lemma()], &words[head + 1..]].concat().join("_")
                 }));
             }
-            let bases = spellings
-                .iter()
-                .enumerate()
-                .flat_map(|(index, form)| match index {
-                    0..3 => self.bases(form, pos),
-                    _ => self.find(form, pos).into_iter().collect(),
-                });
+            let bases = spellings.iter().enumerate().flat_map(|(index, form)| match index {
+                0..3 => self.bases(form, pos),
+                _ => self.find(form, pos).into_iter().collect(),
+            });
             for entry in bases {
                 if found.iter().all(|known| known.id != entry.id) {
                     found.push(entry);

@@ -7,10 +7,7 @@ use bytemuck::Pod;
 
 const ALIGNMENT: usize = 64;
 
-const _: () = assert!(
-    cfg!(target_endian = "little"),
-    "the embedded tables are little-endian"
-);
+const _: () = assert!(cfg!(target_endian = "little"), "the embedded tables are little-endian");
 
 /// Gives embedded bytes the alignment that [`Reader`] needs.
 #[repr(C, align(64))]
@@ -40,10 +37,7 @@ impl Reader {
     }
 
     pub fn lists<T: Pod>(&mut self) -> Lists<T> {
-        Lists {
-            starts: self.array(),
-            items: self.array(),
-        }
+        Lists { starts: self.array(), items: self.array() }
     }
 }
 

@@ -357,10 +357,7 @@ impl<'a> Entry<'a> {
 
     /// Its senses, commonest first.
     pub fn senses(self) -> impl ExactSizeIterator<Item = Sense<'a>> + Clone {
-        self.sense_ids().map(move |id| Sense {
-            entry: self,
-            id: SenseId(id),
-        })
+        self.sense_ids().map(move |id| Sense { entry: self, id: SenseId(id) })
     }
 
     /// Its sense in this synset.
@@ -431,10 +428,7 @@ impl<'a> Sense<'a> {
     pub fn key(self) -> String {
         let synset = self.synset();
         let (kind, head) = match synset.head() {
-            Some(head) => (
-                5,
-                format!("{}:{:02}", head.entry.lemma(), head.row().lex_id),
-            ),
+            Some(head) => (5, format!("{}:{:02}", head.entry.lemma(), head.row().lex_id)),
             None => (synset.pos() as u8 + 1, ":".to_owned()),
         };
         let (lemma, file, lex_id) = (self.entry.lemma(), synset.supersense(), self.row().lex_id);

@@ -58,9 +58,7 @@ impl StemKey {
 
     pub fn of(stem: &str) -> Self {
         let (words, hash) = (&*WORDS, xxh3_64(stem.as_bytes()));
-        let mut rows = probe(hash)
-            .map(|slot| words.slots[slot])
-            .take_while(|&row| row != EMPTY);
+        let mut rows = probe(hash).map(|slot| words.slots[slot]).take_while(|&row| row != EMPTY);
         let row = rows.find(|&row| words.stems.get(row) == stem.as_bytes());
         Self(row.unwrap_or(ROWS + (hash >> 32) as u32 % ((1 << 24) - ROWS)))
     }
@@ -72,10 +70,7 @@ impl StemKey {
 
     /// The stem's inverse document frequency among the glosses, scaled to run from 0 to 1.
     pub fn rarity(self) -> f32 {
-        WORDS
-            .rarities
-            .get(self.0 as usize)
-            .map_or(1.0, |&rarity| f32::from(rarity) / 255.0)
+        WORDS.rarities.get(self.0 as usize).map_or(1.0, |&rarity| f32::from(rarity) / 255.0)
     }
 
     pub fn gloss_vector(self) -> Option<&'static [i8; GLOSS_DIMENSIONS]> {
@@ -84,16 +79,9 @@ impl StemKey {
 
     /// The stems with the nearest gloss vectors and their cosines, nearest first.
     pub fn gloss_neighbours(self) -> impl Iterator<Item = (&'static str, f32)> {
-        let packed = if self.is_known() {
-            WORDS.neighbours.get(self.0)
-        } else {
-            &[]
-        };
-        packed.iter().map(|&packed| {
-            (
-                WORDS.stems.text(packed & 0xFF_FFFF),
-                (packed >> 24) as f32 / 255.0,
-            )
-        })
+        let packed = if self.is_known() { WORDS.neighbours.get(self.0) } else { &[] };
+        packed
+            .iter()
+            .map(|&packed| (WORDS.stems.text(packed & 0xFF_FFFF), (packed >> 24) as f32 / 255.0))
     }
 }

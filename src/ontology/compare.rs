@@ -37,11 +37,7 @@ pub struct Comparer<'a> {
 impl<'a> Comparer<'a> {
     /// A comparer for this graph.
     pub fn new(ontology: &'a Ontology) -> Self {
-        Self {
-            ontology,
-            counts: HashMap::default(),
-            totals: HashMap::default(),
-        }
+        Self { ontology, counts: HashMap::default(), totals: HashMap::default() }
     }
 
     /// Compares every sense of one name with every sense of the other, as nouns if both can be
@@ -53,15 +49,10 @@ impl<'a> Comparer<'a> {
         if senses.iter().all(|senses| senses.iter().any(is_noun)) {
             senses.iter_mut().for_each(|senses| senses.retain(is_noun));
         }
-        let pairs = || {
-            senses[0]
-                .iter()
-                .flat_map(|&a| senses[1].iter().map(move |&b| [a, b]))
-        };
+        let pairs = || senses[0].iter().flat_map(|&a| senses[1].iter().map(move |&b| [a, b]));
         let closest = |measure: &mut dyn FnMut([ConceptId; 2]) -> (f64, Option<ConceptId>)| {
-            let ((similarity, common), pair) = pairs()
-                .map(|pair| (measure(pair), pair))
-                .min_by(|x, y| y.0.0.total_cmp(&x.0.0))?;
+            let ((similarity, common), pair) =
+                pairs().map(|pair| (measure(pair), pair)).min_by(|x, y| y.0.0.total_cmp(&x.0.0))?;
             let sense = |side: usize| {
                 ontology
                     .sense_name(names[side], pair[side])
@@ -75,15 +66,9 @@ impl<'a> Comparer<'a> {
         };
         let wu_palmer = closest(&mut |pair| {
             let [a, b] = pair.map(|concept| ontology.lineage(concept));
-            (
-                a.wu_palmer(&b).into(),
-                a.deepest_common(&b).map(|(common, _)| common),
-            )
+            (a.wu_palmer(&b).into(), a.deepest_common(&b).map(|(common, _)| common))
         })?;
-        Some(Similarity {
-            wu_palmer,
-            lin: closest(&mut |[a, b]| self.lin(a, b))?,
-        })
+        Some(Similarity { wu_palmer, lin: closest(&mut |[a, b]| self.lin(a, b))? })
     }
 
     /// `2 IC(common) / (IC(a) + IC(b))`, and that common class.
@@ -115,10 +100,7 @@ impl<'a> Comparer<'a> {
             return (0.0, None);
         };
         let both = self.information(a) + self.information(b);
-        (
-            (2.0 * shared / both.max(f64::MIN_POSITIVE)).min(1.0),
-            Some(class),
-        )
+        ((2.0 * shared / both.max(f64::MIN_POSITIVE)).min(1.0), Some(class))
     }
 
     /// How surprising it is to meet a concept or one below it, among those of its kind.
@@ -156,9 +138,7 @@ fn pos(concept: ConceptId) -> Option<Pos> {
 
 /// One more than WordNet's count of tagged uses. The user's concepts all count alike.
 fn frequency(concept: ConceptId) -> f64 {
-    let senses = concept
-        .synset()
-        .into_iter()
-        .flat_map(|id| Lexicon::embedded().synset(id).senses());
+    let senses =
+        concept.synset().into_iter().flat_map(|id| Lexicon::embedded().synset(id).senses());
     f64::from(1 + senses.map(|sense| sense.tag_count()).sum::<u32>())
 }

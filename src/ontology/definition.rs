@@ -49,17 +49,11 @@ impl Definition {
 
     /// The definition of a name in a field: the last one for that field, or else for all.
     pub fn find<'a>(definitions: &'a [Self], field: &str, name: &str) -> Option<&'a Self> {
-        let (field, name) = (
-            LazyCell::new(|| name_key(field)),
-            LazyCell::new(|| name_key(name)),
-        );
+        let (field, name) = (LazyCell::new(|| name_key(field)), LazyCell::new(|| name_key(name)));
         let applies = |known: &&Self| {
             known.keys.0 == *name && known.keys.1.as_ref().is_none_or(|key| *key == *field)
         };
-        definitions
-            .iter()
-            .filter(applies)
-            .max_by_key(|known| known.field.is_some())
+        definitions.iter().filter(applies).max_by_key(|known| known.field.is_some())
     }
 }
 

@@ -33,19 +33,13 @@ struct Link {
 
 impl Link {
     fn pair(&self) -> (ConceptId, ConceptId) {
-        (
-            self.source.min(self.edge.target),
-            self.source.max(self.edge.target),
-        )
+        (self.source.min(self.edge.target), self.source.max(self.edge.target))
     }
 
     /// The two user concepts that this link makes one.
     fn synonyms(&self) -> Option<(usize, usize)> {
         let same = self.edge.relation == Relation::Equivalent && self.edge.degree == Degree::ONE;
-        self.source
-            .user_index()
-            .zip(self.edge.target.user_index())
-            .filter(|_| same)
+        self.source.user_index().zip(self.edge.target.user_index()).filter(|_| same)
     }
 }
 
@@ -90,23 +84,12 @@ impl Draft {
 
     /// The concept with this identifier or label, which is new if no file has used it yet.
     pub fn named(&mut self, name: &str) -> ConceptId {
-        for Label {
-            concept,
-            rank,
-            text,
-        } in &self.labels[self.named_labels..]
-        {
-            let known = self
-                .names
-                .entry(identity(text))
-                .or_insert((*rank, *concept));
+        for Label { concept, rank, text } in &self.labels[self.named_labels..] {
+            let known = self.names.entry(identity(text)).or_insert((*rank, *concept));
             *known = (*rank, *concept).min(*known);
         }
         let key = identity(name);
-        let known = self
-            .identifiers
-            .get(name)
-            .or(self.names.get(&key).map(|(_, concept)| concept));
+        let known = self.identifiers.get(name).or(self.names.get(&key).map(|(_, concept)| concept));
         let concept = known.copied().unwrap_or_else(|| {
             let concept = self.new_concept();
             self.label(concept, Rank::Preferred, name);
@@ -119,16 +102,9 @@ impl Draft {
 
     pub fn label(&mut self, concept: ConceptId, rank: Rank, text: &str) {
         let words = text.split(|c: char| c.is_whitespace() || c.is_control());
-        let text = words
-            .filter(|word| !word.is_empty())
-            .collect::<Vec<_>>()
-            .join(" ");
+        let text = words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ");
         if !text.is_empty() && concept.synset().is_none() {
-            self.labels.push(Label {
-                concept,
-                rank,
-                text: text.into(),
-            });
+            self.labels.push(Label { concept, rank, text: text.into() });
         }
     }
 
@@ -141,9 +117,7 @@ impl Draft {
         if preferred().any(|label| is_phrase(&label.text))
             && !preferred().any(|label| label.text.contains(char::is_lowercase))
         {
-            labels
-                .iter_mut()
-                .for_each(|label| label.text = label.text.to_lowercase().into());
+            labels.iter_mut().for_each(|label| label.text = label.text.to_lowercase().into());
             self.named_labels = self.named_labels.min(first);
         }
     }
@@ -156,14 +130,7 @@ impl Draft {
         target: ConceptId,
         degree: Degree,
     ) {
-        self.imported.push(Link {
-            source,
-            edge: Edge {
-                target,
-                relation,
-                degree,
-            },
-        });
+        self.imported.push(Link { source, edge: Edge { target, relation, degree } });
     }
 
     /// Adds a name that is close to a concept's but not the same, as a concept of its own.
@@ -194,8 +161,7 @@ impl Draft {
         }
         self.names = HashMap::default();
         let overridden: HashSet<_> = self.handwritten.iter().map(Link::pair).collect();
-        self.imported
-            .retain(|link| !overridden.contains(&link.pair()));
+        self.imported.retain(|link| !overridden.contains(&link.pair()));
         let links = [self.imported, self.handwritten].concat();
 
         let (merged, count) = merge_synonyms(self.count, &links);
@@ -203,25 +169,14 @@ impl Draft {
             |concept: ConceptId| concept.user_index().map_or(concept, |index| merged[index]);
         let mut labels = self.labels;
         let is_stated = |label: &&Label| label.rank != Rank::Fallback;
-        let labelled: HashSet<_> = labels
-            .iter()
-            .filter(is_stated)
-            .map(|label| label.concept)
-            .collect();
+        let labelled: HashSet<_> =
+            labels.iter().filter(is_stated).map(|label| label.concept).collect();
         labels.retain(|label| is_stated(&label) || !labelled.contains(&label.concept));
-        labels
-            .iter_mut()
-            .for_each(|label| label.concept = merged(label.concept));
+        labels.iter_mut().for_each(|label| label.concept = merged(label.concept));
         labels.sort_by_key(|label| (label.concept, label.rank));
-        let labels: Vec<_> = labels
-            .iter()
-            .map(|label| (label.concept, &*label.text))
-            .collect();
-        let mut identifiers: Vec<_> = self
-            .identifiers
-            .iter()
-            .map(|(id, &old)| (&**id, old))
-            .collect();
+        let labels: Vec<_> = labels.iter().map(|label| (label.concept, &*label.text)).collect();
+        let mut identifiers: Vec<_> =
+            self.identifiers.iter().map(|(id, &old)| (&**id, old)).collect();
         identifiers.sort_unstable();
 
         let (stems, spellings) = labels::compile(&labels)?;
@@ -231,13 +186,9 @@ impl Draft {
             stems,
             spellings,
             identifiers: sorted_map(
-                identifiers
-                    .iter()
-                    .map(|&(id, old)| (id, merged(old).0.into())),
+                identifiers.iter().map(|&(id, old)| (id, merged(old).0.into())),
             ),
-            definitions: serde_json::to_vec(&self.definitions)
-                .expect("plain data")
-                .into(),
+            definitions: serde_json::to_vec(&self.definitions).expect("plain data").into(),
         })
     }
 }
@@ -245,11 +196,7 @@ impl Draft {
 /// What two names of one concept share. An acronym is not the word that it spells.
 fn identity(name: &str) -> String {
     let key = name_key(part_camel_case(name).as_deref().unwrap_or(name));
-    if is_acronym(name) {
-        key.to_uppercase()
-    } else {
-        key
-    }
+    if is_acronym(name) { key.to_uppercase() } else { key }
 }
 
 /// The final id of each draft concept once full synonyms are one, and how many concepts remain.
@@ -268,11 +215,7 @@ fn merge_synonyms(count: usize, links: &[Link]) -> (Vec<ConceptId>, usize) {
     }
     let (mut merged, mut remaining) = (Vec::with_capacity(count), 0);
     for (index, earlier) in earlier.into_iter().enumerate() {
-        merged.push(if earlier == index {
-            ConceptId::user(remaining)
-        } else {
-            merged[earlier]
-        });
+        merged.push(if earlier == index { ConceptId::user(remaining) } else { merged[earlier] });
         remaining += usize::from(earlier == index);
     }
     (merged, remaining)
@@ -285,10 +228,7 @@ fn name_lists(
     merged: impl Fn(ConceptId) -> ConceptId,
 ) -> Result<Lists, Error> {
     let mut first = vec![(ConceptId(u32::MAX), ""); count];
-    for &(identifier, old) in identifiers
-        .iter()
-        .filter(|(id, _)| !id.contains(char::is_control))
-    {
+    for &(identifier, old) in identifiers.iter().filter(|(id, _)| !id.contains(char::is_control)) {
         if let Some(index) = merged(old).user_index() {
             first[index] = first[index].min((old, identifier));
         }
@@ -321,14 +261,7 @@ fn edge_lists(
         let is_cycle = source == edge.target && edge.relation.inverse() != edge.relation;
         if from != target || is_cycle {
             edges.push((from, Edge { target, ..edge }));
-            edges.push((
-                target,
-                Edge {
-                    target: from,
-                    relation: edge.relation.inverse(),
-                    ..edge
-                },
-            ));
+            edges.push((target, Edge { target: from, relation: edge.relation.inverse(), ..edge }));
         }
     }
     // Of an edge given twice, the stronger stays.

@@ -26,13 +26,8 @@ pub enum Relation {
 }
 
 impl Relation {
-    const ALL: [Self; 5] = [
-        Self::Broader,
-        Self::Equivalent,
-        Self::Narrower,
-        Self::Derived,
-        Self::Related,
-    ];
+    const ALL: [Self; 5] =
+        [Self::Broader, Self::Equivalent, Self::Narrower, Self::Derived, Self::Related];
 
     /// Whether the source covers the target.
     pub fn leads_down(self) -> bool {
@@ -118,17 +113,12 @@ impl Lineage {
 
     /// The concept and its ancestors, each with its depth, in no particular order.
     pub fn iter(&self) -> impl Iterator<Item = (ConceptId, u32)> {
-        self.depths
-            .iter()
-            .map(|(&concept, &depth)| (concept, depth))
+        self.depths.iter().map(|(&concept, &depth)| (concept, depth))
     }
 
     /// The deepest concept in both lineages, and its depth.
     pub fn deepest_common(&self, other: &Self) -> Option<(ConceptId, u32)> {
-        let common = self
-            .depths
-            .iter()
-            .filter(|(concept, _)| other.depths.contains_key(concept));
+        let common = self.depths.iter().filter(|(concept, _)| other.depths.contains_key(concept));
         let (&depth, &concept) = common.map(|(concept, depth)| (depth, concept)).max()?;
         Some((concept, depth.min(self.depth).min(other.depth)))
     }
@@ -147,28 +137,20 @@ impl Ontology {
         let stated = self.stated_edges(concept);
         let kept = move |edge: &Edge| {
             let target = |bytes| Edge::from_bytes(bytes).map(|edge| edge.target);
-            stated
-                .binary_search_by_key(&Some(edge.target), target)
-                .is_err()
+            stated.binary_search_by_key(&Some(edge.target), target).is_err()
         };
         let stated = stated.iter().filter_map(Edge::from_bytes);
-        stated
-            .filter(|edge| edge.degree > Degree::ZERO)
-            .chain(built_in.filter(kept))
+        stated.filter(|edge| edge.degree > Degree::ZERO).chain(built_in.filter(kept))
     }
 
     /// The links that the user's files state, with those of degree 0, which cancel WordNet's.
     pub(crate) fn own_edges(&self, concept: ConceptId) -> impl Iterator<Item = Edge> {
-        self.stated_edges(concept)
-            .iter()
-            .filter_map(Edge::from_bytes)
+        self.stated_edges(concept).iter().filter_map(Edge::from_bytes)
     }
 
     /// Ordered by target.
     fn stated_edges(&self, concept: ConceptId) -> &[[u8; 6]] {
-        self.tables().map_or(&[], |tables| {
-            tables.edges.get(concept.0 as usize).as_chunks().0
-        })
+        self.tables().map_or(&[], |tables| tables.edges.get(concept.0 as usize).as_chunks().0)
     }
 
     /// The necessity and possibility of `query` against every other concept. The cost follows
@@ -183,19 +165,8 @@ impl Ontology {
         // Where possibility starts, to spread upward only: above and beside the covered concepts.
         let mut starts = Vec::new();
         self.widest_paths(query, Relation::leads_down, |concept, necessity| {
-            row.insert(
-                concept,
-                Degrees {
-                    necessity,
-                    possibility: Degree::ONE,
-                },
-            );
-            for Edge {
-                target,
-                relation,
-                degree,
-            } in self.edges(concept)
-            {
+            row.insert(concept, Degrees { necessity, possibility: Degree::ONE });
+            for Edge { target, relation, degree } in self.edges(concept) {
                 match relation {
                     Relation::Narrower | Relation::Equivalent => {}
                     Relation::Broader if row.contains_key(&target) => {}
@@ -208,17 +179,10 @@ impl Ontology {
         starts.sort_unstable();
         while let Some((possibility, concept)) = starts.pop() {
             if let Entry::Vacant(slot) = row.entry(concept) {
-                slot.insert(Degrees {
-                    necessity: Degree::ZERO,
-                    possibility,
-                });
+                slot.insert(Degrees { necessity: Degree::ZERO, possibility });
                 let passes =
                     |e: &Edge| e.relation.leads_up() && e.degree > possibility.complement();
-                starts.extend(
-                    self.edges(concept)
-                        .filter(passes)
-                        .map(|e| (possibility, e.target)),
-                );
+                starts.extend(self.edges(concept).filter(passes).map(|e| (possibility, e.target)));
             }
         }
         Row(row)
@@ -226,19 +190,14 @@ impl Ontology {
 
     /// How certainly `other` is a kind of `query`, found by climbing from `other`.
     pub fn necessity(&self, query: ConceptId, other: ConceptId) -> Degree {
-        let found = self
-            .ancestors(&[other])
-            .into_iter()
-            .find(|&(concept, _)| concept == query);
+        let found = self.ancestors(&[other]).into_iter().find(|&(concept, _)| concept == query);
         found.map_or(Degree::ZERO, |(_, necessity)| necessity)
     }
 
     /// These concepts and all that cover one of them, each with its necessity, most certain first.
     pub fn ancestors(&self, concepts: &[ConceptId]) -> Vec<(ConceptId, Degree)> {
         let mut found = Vec::new();
-        self.widest_paths(concepts, Relation::leads_up, |concept, n| {
-            found.push((concept, n))
-        });
+        self.widest_paths(concepts, Relation::leads_up, |concept, n| found.push((concept, n)));
         found
     }
 
@@ -288,10 +247,7 @@ impl Ontology {
             let depth = up(finished).filter_map(below).max().unwrap_or(1);
             depths.insert(finished, depth);
         });
-        Lineage {
-            depth: depths[&concept],
-            depths,
-        }
+        Lineage { depth: depths[&concept], depths }
     }
 
     /// The Wu-Palmer similarity of two concepts, from 0 to 1.
@@ -302,24 +258,17 @@ impl Ontology {
     /// The groups of user concepts that are all broader than one another, by Kosaraju's algorithm.
     pub fn cycles(&self) -> Vec<Vec<ConceptId>> {
         let along = |relation| {
-            move |concept| {
-                self.edges(concept)
-                    .filter(move |edge| edge.relation == relation)
-            }
+            move |concept| self.edges(concept).filter(move |edge| edge.relation == relation)
         };
         let (mut order, mut seen) = (Vec::new(), HashSet::default());
         for concept in self.user_concepts() {
-            post_order(concept, &mut seen, along(Relation::Narrower), |done| {
-                order.push(done)
-            });
+            post_order(concept, &mut seen, along(Relation::Narrower), |done| order.push(done));
         }
         seen.clear();
         let mut cycles = Vec::new();
         for concept in order.into_iter().rev() {
             let mut group = Vec::new();
-            post_order(concept, &mut seen, along(Relation::Broader), |done| {
-                group.push(done)
-            });
+            post_order(concept, &mut seen, along(Relation::Broader), |done| group.push(done));
             let is_cycle = match group[..] {
                 [only] => along(Relation::Broader)(only).any(|edge| edge.target == only),
                 _ => !group.is_empty(),

@@ -87,13 +87,8 @@ impl Ontology {
             (&name[token.range()], text::stem(&normal), normal)
         };
         let forms: Vec<_> = text::tokens(name).map(forms).collect();
-        let words = forms.iter().map(|(surface, stem, normal)| LabelWord {
-            surface,
-            normal,
-            stem,
-        });
-        self.longest_label(words)
-            .filter(|found| found.words == forms.len())
+        let words = forms.iter().map(|(surface, stem, normal)| LabelWord { surface, normal, stem });
+        self.longest_label(words).filter(|found| found.words == forms.len())
     }
 }
 
@@ -107,29 +102,18 @@ struct Cursor<'a> {
 
 impl<'a> Cursor<'a> {
     fn start(fst: &'a Fst<Bytes>) -> Self {
-        Self {
-            fst,
-            node: fst.root(),
-            output: Output::zero(),
-        }
+        Self { fst, node: fst.root(), output: Output::zero() }
     }
 
     fn advance(self, text: &str) -> Option<Self> {
-        text.bytes()
-            .try_fold(self, |Self { fst, node, output }, byte| {
-                let step = node.transition(node.find_input(byte)?);
-                Some(Self {
-                    fst,
-                    node: fst.node(step.addr),
-                    output: output.cat(step.out),
-                })
-            })
+        text.bytes().try_fold(self, |Self { fst, node, output }, byte| {
+            let step = node.transition(node.find_input(byte)?);
+            Some(Self { fst, node: fst.node(step.addr), output: output.cat(step.out) })
+        })
     }
 
     fn value(self) -> Option<usize> {
-        self.node
-            .is_final()
-            .then(|| self.output.cat(self.node.final_output()).value() as usize)
+        self.node.is_final().then(|| self.output.cat(self.node.final_output()).value() as usize)
     }
 }
 
@@ -151,23 +135,14 @@ enum Leeway {
 }
 
 impl Leeway {
-    const ALL: [Self; 5] = [
-        Self::Ordinary,
-        Self::Uninflected,
-        Self::Capitalised,
-        Self::Capitals,
-        Self::Irregular,
-    ];
+    const ALL: [Self; 5] =
+        [Self::Ordinary, Self::Uninflected, Self::Capitalised, Self::Capitals, Self::Irregular];
 
     fn of(label: &str, normal: &str) -> Self {
         if normal.contains(' ') || !normal.is_ascii() {
             Self::Ordinary
         } else if is_acronym(label) {
-            if is_common_word(normal) {
-                Self::Capitals
-            } else {
-                Self::Uninflected
-            }
+            if is_common_word(normal) { Self::Capitals } else { Self::Uninflected }
         } else if text::is_stop_word(normal) && label.starts_with(char::is_uppercase) {
             Self::Capitalised
         } else if text::is_stop_word(normal) || normal.len() <= 2 {
@@ -178,10 +153,8 @@ impl Leeway {
     }
 
     fn fit(self, word: &LabelWord, label: &str) -> Option<Fit> {
-        let singular = word
-            .surface
-            .strip_suffix('s')
-            .map(|rest| rest.trim_end_matches(['\'', '’']));
+        let singular =
+            word.surface.strip_suffix('s').map(|rest| rest.trim_end_matches(['\'', '’']));
         let in_capitals = is_acronym(singular.unwrap_or(word.surface));
         let same = word.normal == label;
         match self {
@@ -214,13 +187,8 @@ pub(super) fn is_acronym(word: &str) -> bool {
 }
 
 fn is_common_word(normal: &str) -> bool {
-    let entries = Pos::ALL
-        .into_iter()
-        .flat_map(|pos| Lexicon::embedded().bases(normal, pos));
-    text::is_stop_word(normal)
-        || entries
-            .flat_map(|e| e.senses())
-            .any(|s| s.case() == Case::Lower)
+    let entries = Pos::ALL.into_iter().flat_map(|pos| Lexicon::embedded().bases(normal, pos));
+    text::is_stop_word(normal) || entries.flat_map(|e| e.senses()).any(|s| s.case() == Case::Lower)
 }
 
 /// Whether two different words of one stem differ only by inflection.
@@ -243,14 +211,9 @@ fn best_spellings(mut list: &[u8], words: &[LabelWord]) -> Option<LabelMatch> {
     while let (Ok(concept), Ok(leeway)) = (list.try_get_u32_le(), list.try_get_u8()) {
         let (normal, rest) = list.split_at(memchr::memchr(b'\n', list)?);
         list = &rest[1..];
-        let (leeway, normal) = (
-            Leeway::ALL.get(usize::from(leeway))?,
-            str::from_utf8(normal).ok()?,
-        );
-        let fits = words
-            .iter()
-            .zip(normal.split(' '))
-            .map(|(word, label)| leeway.fit(word, label));
+        let (leeway, normal) =
+            (Leeway::ALL.get(usize::from(leeway))?, str::from_utf8(normal).ok()?);
+        let fits = words.iter().zip(normal.split(' ')).map(|(word, label)| leeway.fit(word, label));
         let Some(fit) = fits.min().flatten().filter(|&fit| fit >= best) else {
             continue;
         };
@@ -262,10 +225,7 @@ fn best_spellings(mut list: &[u8], words: &[LabelWord]) -> Option<LabelMatch> {
             concepts.push(ConceptId(concept));
         }
     }
-    (!concepts.is_empty()).then_some(LabelMatch {
-        words: words.len(),
-        concepts,
-    })
+    (!concepts.is_empty()).then_some(LabelMatch { words: words.len(), concepts })
 }
 
 /// One way in which a label may be written.
@@ -287,15 +247,9 @@ struct Speller {
 impl Speller {
     /// Adds a label, also without its qualifier, as in *Mercury (planet)*, and with `CamelCase` parted.
     fn add(&mut self, concept: ConceptId, label: &str) {
-        let unqualified = label
-            .strip_suffix(')')
-            .and_then(|rest| rest.rsplit_once(" ("));
+        let unqualified = label.strip_suffix(')').and_then(|rest| rest.rsplit_once(" ("));
         let parted = part_camel_case(label);
-        for name in [
-            Some(label),
-            unqualified.map(|(name, _)| name),
-            parted.as_deref(),
-        ] {
+        for name in [Some(label), unqualified.map(|(name, _)| name), parted.as_deref()] {
             let Some(name) = name else { continue };
             let normal = name_key(name);
             let leeway = Leeway::of(name, &normal);
@@ -343,16 +297,10 @@ static IRREGULAR_NOUNS: LazyLock<HashMap<String, Vec<String>>> = LazyLock::new(|
     for (plural, entry) in Lexicon::embedded().irregular_forms() {
         let singular = entry.lemma().to_owned();
         if entry.pos() == Pos::Noun
-            && plural
-                .bytes()
-                .chain(singular.bytes())
-                .all(|byte| byte.is_ascii_lowercase())
+            && plural.bytes().chain(singular.bytes()).all(|byte| byte.is_ascii_lowercase())
             && !text::is_stop_word(&plural)
         {
-            others
-                .entry(singular.clone())
-                .or_default()
-                .push(plural.clone());
+            others.entry(singular.clone()).or_default().push(plural.clone());
             others.entry(plural).or_default().push(singular);
         }
     }
@@ -363,9 +311,7 @@ static IRREGULAR_NOUNS: LazyLock<HashMap<String, Vec<String>>> = LazyLock::new(|
 pub(super) fn compile(labels: &[(ConceptId, &str)]) -> Result<(fst::Map<Bytes>, Lists), Error> {
     let spell = |labels: &[(ConceptId, &str)]| {
         let mut speller = Speller::default();
-        labels
-            .iter()
-            .for_each(|&(concept, label)| speller.add(concept, label));
+        labels.iter().for_each(|&(concept, label)| speller.add(concept, label));
         speller.spellings
     };
     let mut spellings: Vec<_> = labels.par_chunks(1 << 17).flat_map_iter(spell).collect();
@@ -380,8 +326,5 @@ pub(super) fn compile(labels: &[(ConceptId, &str)]) -> Result<(fst::Map<Bytes>, 
             list.extend(spelling.normal.bytes().chain([b'\n']));
         }
     })?;
-    Ok((
-        sorted_map(groups.iter().map(|group| &*group[0].stems).zip(0..)),
-        lists,
-    ))
+    Ok((sorted_map(groups.iter().map(|group| &*group[0].stems).zip(0..)), lists))
 }

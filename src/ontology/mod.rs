@@ -99,9 +99,7 @@ impl Ontology {
 
     /// WordNet with compiled vocabularies, which are read in place.
     pub fn open(compiled: Bytes) -> Result<Self, Error> {
-        Ok(Self(Some(Arc::new(
-            Tables::open(compiled).ok_or(Error::Damaged)?,
-        ))))
+        Ok(Self(Some(Arc::new(Tables::open(compiled).ok_or(Error::Damaged)?))))
     }
 
     fn tables(&self) -> Option<&Tables> {
@@ -120,44 +118,29 @@ impl Ontology {
 
     /// The name to show for a concept.
     pub fn label(&self, concept: ConceptId) -> &str {
-        self.labels(concept)
-            .next()
-            .or(self.identifier(concept))
-            .unwrap_or_default()
+        self.labels(concept).next().or(self.identifier(concept)).unwrap_or_default()
     }
 
     /// All names of a concept, the preferred one first.
     pub fn labels(&self, concept: ConceptId) -> impl Iterator<Item = &str> {
         let synset = concept.synset().map(|id| Lexicon::embedded().synset(id));
         let words = synset.into_iter().flat_map(|synset| synset.words());
-        self.names(concept)
-            .skip(1)
-            .chain(words.map(|word| word as &str))
+        self.names(concept).skip(1).chain(words.map(|word| word as &str))
     }
 
     /// The IRI or OBO identifier of a user's concept, if it has one.
     pub fn identifier(&self, concept: ConceptId) -> Option<&str> {
-        self.names(concept)
-            .next()
-            .filter(|identifier| !identifier.is_empty())
+        self.names(concept).next().filter(|identifier| !identifier.is_empty())
     }
 
     fn names(&self, concept: ConceptId) -> std::str::Lines<'_> {
-        let names = self
-            .tables()
-            .zip(concept.user_index())
-            .map(|(t, index)| t.names.get(index));
-        str::from_utf8(names.unwrap_or_default())
-            .unwrap_or_default()
-            .lines()
+        let names = self.tables().zip(concept.user_index()).map(|(t, index)| t.names.get(index));
+        str::from_utf8(names.unwrap_or_default()).unwrap_or_default().lines()
     }
 
     /// The user's concept with this IRI or OBO identifier.
     pub fn identified(&self, identifier: &str) -> Option<ConceptId> {
-        self.tables()?
-            .identifiers
-            .get(identifier)
-            .map(|number| ConceptId(number as u32))
+        self.tables()?.identifiers.get(identifier).map(|number| ConceptId(number as u32))
     }
 
     /// What a name stands for: an identifier, one sense such as `bank#2`, one of the user's labels,
@@ -173,9 +156,7 @@ impl Ontology {
 
     /// The user's label, or else WordNet's word, that `name` is most likely a misspelling of.
     pub fn nearest_label(&self, name: &str) -> Option<String> {
-        let labels = self
-            .user_concepts()
-            .flat_map(|concept| self.labels(concept));
+        let labels = self.user_concepts().flat_map(|concept| self.labels(concept));
         let lemmas = Lexicon::embedded().entries().map(|entry| entry.lemma());
         let lemma =
             || nearest(&name.replace(' ', "_"), lemmas).map(|lemma| lemma.replace('_', " "));
@@ -188,18 +169,10 @@ pub fn nearest<S: AsRef<str>>(name: &str, candidates: impl IntoIterator<Item = S
     let name = name.to_lowercase();
     let allowed = name.chars().count().div_ceil(3).min(4);
     let comparable = |candidate: &S| {
-        candidate
-            .as_ref()
-            .chars()
-            .count()
-            .abs_diff(name.chars().count())
-            <= allowed
+        candidate.as_ref().chars().count().abs_diff(name.chars().count()) <= allowed
     };
     let distances = candidates.into_iter().filter(comparable).map(|candidate| {
-        (
-            strsim::osa_distance(&name, &candidate.as_ref().to_lowercase()),
-            candidate,
-        )
+        (strsim::osa_distance(&name, &candidate.as_ref().to_lowercase()), candidate)
     });
     let (distance, candidate) = distances.min_by_key(|(distance, _)| *distance)?;
     (distance <= allowed).then_some(candidate)

@@ -103,10 +103,7 @@ pub struct SyntaxError {
 
 /// Reads conditions parted by semicolons.
 pub fn clauses(pattern: &str) -> Result<Vec<Clause>, SyntaxError> {
-    let mut parser = Parser {
-        pattern,
-        rest: pattern,
-    };
+    let mut parser = Parser { pattern, rest: pattern };
     let mut clauses = vec![parser.clause()?];
     while parser.eat(";") && !parser.rest.trim().is_empty() {
         clauses.push(parser.clause()?);
@@ -117,10 +114,7 @@ pub fn clauses(pattern: &str) -> Result<Vec<Clause>, SyntaxError> {
 
 /// Reads weighted alternatives alone, such as `hotel | inn^0.6`.
 pub fn alternatives(pattern: &str) -> Result<Vec<Term>, SyntaxError> {
-    let mut parser = Parser {
-        pattern,
-        rest: pattern,
-    };
+    let mut parser = Parser { pattern, rest: pattern };
     let terms = parser.alternatives()?;
     parser.end("expected `|` before the next alternative")?;
     Ok(terms)
@@ -134,17 +128,12 @@ struct Parser<'a> {
 impl Parser<'_> {
     fn clause(&mut self) -> Result<Clause, SyntaxError> {
         let ends = |rest: &str| rest.starts_with([':', '=', '<', '>', '^', ';', '|']);
-        let name = self.term(
-            |rest| ends(rest) || rest.starts_with("!="),
-            "expected a field",
-        )?;
+        let name = self.term(|rest| ends(rest) || rest.starts_with("!="), "expected a field")?;
         let importance = self.weight()?;
         let before_operator = self.rest.trim_start();
         let graded = self.eat(":");
         // `price: < 80` is as natural to type as `price < 80`.
-        let comparison = Comparison::SPELLINGS
-            .into_iter()
-            .find(|(symbol, _)| self.eat(symbol));
+        let comparison = Comparison::SPELLINGS.into_iter().find(|(symbol, _)| self.eat(symbol));
         let test = match comparison {
             Some(_) if importance < Degree::ONE => {
                 self.rest = before_operator;
@@ -161,27 +150,16 @@ impl Parser<'_> {
                 None
             }
         };
-        Ok(Clause {
-            name: name.text,
-            importance,
-            test,
-        })
+        Ok(Clause { name: name.text, importance, test })
     }
 
     fn choices(&mut self) -> Result<Vec<Choice>, SyntaxError> {
         let mut choices = Vec::new();
         loop {
             let negative = |rest: &str| rest.starts_with(|c: char| c.is_ascii_digit() || c == '.');
-            let excluded = !self
-                .rest
-                .trim_start()
-                .strip_prefix('-')
-                .is_some_and(negative)
-                && self.eat("-");
-            choices.push(Choice {
-                excluded,
-                terms: self.alternatives()?,
-            });
+            let excluded =
+                !self.rest.trim_start().strip_prefix('-').is_some_and(negative) && self.eat("-");
+            choices.push(Choice { excluded, terms: self.alternatives()? });
             if !self.eat(",") {
                 return Ok(choices);
             }
@@ -198,10 +176,7 @@ impl Parser<'_> {
         let mut terms = Vec::new();
         loop {
             let term = self.term(ends, "expected a term")?;
-            terms.push(Term {
-                weight: self.weight()?,
-                ..term
-            });
+            terms.push(Term { weight: self.weight()?, ..term });
             if !self.eat("|") {
                 return Ok(terms);
             }
@@ -230,27 +205,20 @@ impl Parser<'_> {
         let mut quotes = [('"', '"'), ('“', '”'), ('\'', '\'')].into_iter();
         let quoted = quotes.find_map(|(open, close)| Some((self.rest.strip_prefix(open)?, close)));
         let (text, rest) = match quoted {
-            Some((inner, close)) => inner
-                .split_once(close)
-                .ok_or_else(|| self.error("this quote is never closed"))?,
+            Some((inner, close)) => {
+                inner.split_once(close).ok_or_else(|| self.error("this quote is never closed"))?
+            }
             None => {
                 let mut places = self.rest.char_indices().map(|(at, _)| at);
-                self.rest.split_at(
-                    places
-                        .find(|&at| ends(&self.rest[at..]))
-                        .unwrap_or(self.rest.len()),
-                )
+                self.rest
+                    .split_at(places.find(|&at| ends(&self.rest[at..])).unwrap_or(self.rest.len()))
             }
         };
         if text.trim().is_empty() {
             return Err(self.error(missing));
         }
         self.rest = rest;
-        Ok(Term {
-            text: text.trim().to_owned(),
-            quoted: quoted.is_some(),
-            weight: Degree::ONE,
-        })
+        Ok(Term { text: text.trim().to_owned(), quoted: quoted.is_some(), weight: Degree::ONE })
     }
 
     fn weight(&mut self) -> Result<Degree, SyntaxError> {
@@ -276,19 +244,11 @@ impl Parser<'_> {
     }
 
     fn end(&self, otherwise: &'static str) -> Result<(), SyntaxError> {
-        if self.rest.trim().is_empty() {
-            Ok(())
-        } else {
-            Err(self.error(otherwise))
-        }
+        if self.rest.trim().is_empty() { Ok(()) } else { Err(self.error(otherwise)) }
     }
 
     fn error(&self, message: &'static str) -> SyntaxError {
         let read = &self.pattern[..self.pattern.len() - self.rest.trim_start().len()];
-        SyntaxError {
-            message,
-            pattern: self.pattern.to_owned(),
-            column: read.width(),
-        }
+        SyntaxError { message, pattern: self.pattern.to_owned(), column: read.width() }
     }
 }

@@ -38,12 +38,7 @@ impl Degree {
     /// Scales a group of weights so that the largest is 1, as the formulas require.
     pub fn normalize<'a>(weights: impl IntoIterator<Item = &'a mut Self>) {
         let weights: Vec<_> = weights.into_iter().collect();
-        let largest = weights
-            .iter()
-            .map(|weight| weight.0)
-            .max()
-            .unwrap_or(0)
-            .max(1);
+        let largest = weights.iter().map(|weight| weight.0).max().unwrap_or(0).max(1);
         for weight in weights {
             *weight = Self::new(f64::from(weight.0) / f64::from(largest));
         }
@@ -84,10 +79,7 @@ impl Degrees {
     pub const CERTAIN: Self = Self::both(Degree::ONE);
 
     const fn both(degree: Degree) -> Self {
-        Self {
-            necessity: degree,
-            possibility: degree,
-        }
+        Self { necessity: degree, possibility: degree }
     }
 
     /// Conjunction: the lesser of each grade.
@@ -108,10 +100,7 @@ impl Degrees {
 
     /// Negation: a thing is certainly false as far as it is impossible.
     pub fn negated(self) -> Self {
-        Self {
-            necessity: self.possibility.complement(),
-            possibility: self.necessity.complement(),
-        }
+        Self { necessity: self.possibility.complement(), possibility: self.necessity.complement() }
     }
 
     /// Whether it is certain to any degree, which puts a result in the first of the two tiers.
@@ -132,18 +121,11 @@ impl Degrees {
     /// A term against an uncertain value, given each candidate's plausibility κ and its degrees.
     /// Exactly one candidate is true, so the term must cover them all to be certain.
     pub fn of_candidates(candidates: impl IntoIterator<Item = (Degree, Self)>) -> Self {
-        let start = Self {
-            necessity: Degree::ONE,
-            possibility: Degree::ZERO,
-        };
-        candidates
-            .into_iter()
-            .fold(start, |all, (plausibility, one)| Self {
-                necessity: all
-                    .necessity
-                    .min(plausibility.complement().max(one.necessity)),
-                possibility: all.possibility.max(plausibility.min(one.possibility)),
-            })
+        let start = Self { necessity: Degree::ONE, possibility: Degree::ZERO };
+        candidates.into_iter().fold(start, |all, (plausibility, one)| Self {
+            necessity: all.necessity.min(plausibility.complement().max(one.necessity)),
+            possibility: all.possibility.max(plausibility.min(one.possibility)),
+        })
     }
 }
 
@@ -188,11 +170,7 @@ impl Trapezoid {
 impl fmt::Display for Trapezoid {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let corner = |x: f64| {
-            if x.abs() < Self::UNBOUNDED {
-                x.to_string()
-            } else {
-                "*".into()
-            }
+            if x.abs() < Self::UNBOUNDED { x.to_string() } else { "*".into() }
         };
         f.write_str(&self.0.map(corner).join(" "))
     }

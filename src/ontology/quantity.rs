@@ -17,9 +17,7 @@ const SECONDS_A_YEAR: f64 = 366.0 * SECONDS_A_DAY;
 pub fn number(text: &str) -> Option<f64> {
     let is_decoration = |c: char| c.is_whitespace() || "$€£¥₹%".contains(c);
     let text = text.trim_matches(is_decoration);
-    let (sign, text) = text
-        .strip_prefix(['-', '−'])
-        .map_or((1.0, text), |rest| (-1.0, rest));
+    let (sign, text) = text.strip_prefix(['-', '−']).map_or((1.0, text), |rest| (-1.0, rest));
     let text = text.trim_start_matches(is_decoration);
     if !text.starts_with(|c: char| c.is_ascii_digit() || matches!(c, '.' | '+')) {
         return None;
@@ -39,11 +37,7 @@ pub fn number(text: &str) -> Option<f64> {
             }
             _ => true,
         };
-        fits.then(|| {
-            format!("{}.{fraction}", groups.concat())
-                .parse::<f64>()
-                .ok()
-        })?
+        fits.then(|| format!("{}.{fraction}", groups.concat()).parse::<f64>().ok())?
     };
     let plain = text.parse::<f64>().ok();
     let value = plain
@@ -55,10 +49,7 @@ pub fn number(text: &str) -> Option<f64> {
 /// Whether a number's text says no more than its value does. `007`, `1.10` and a long serial
 /// number say more.
 pub fn is_plain(text: &str) -> bool {
-    text.len() <= EXACT_DIGITS
-        && text
-            .parse::<f64>()
-            .is_ok_and(|number| number.to_string() == text)
+    text.len() <= EXACT_DIGITS && text.parse::<f64>().is_ok_and(|number| number.to_string() == text)
 }
 
 /// A year, month, day or moment: from `start` up to but not including `end`.
@@ -89,15 +80,9 @@ pub enum WrittenDate {
 pub fn date(text: &str) -> Option<WrittenDate> {
     let (day, time) = part_time(text.trim())?;
     let is_weekday = |part: &&str| {
-        starts_name(
-            part,
-            "monday tuesday wednesday thursday friday saturday sunday",
-        )
-        .is_some()
+        starts_name(part, "monday tuesday wednesday thursday friday saturday sunday").is_some()
     };
-    let parts = day
-        .split(['-', '/', '.', ' ', ','])
-        .filter(|part| !part.is_empty());
+    let parts = day.split(['-', '/', '.', ' ', ',']).filter(|part| !part.is_empty());
     let parts: Vec<_> = parts.skip_while(is_weekday).take(4).collect();
     let on = |year, month, day| period(full_year(year)?, month_number(month)?, day, time);
     let is_name = |part: &str| part.starts_with(char::is_alphabetic);
@@ -116,10 +101,7 @@ pub fn date(text: &str) -> Option<WrittenDate> {
         [a, b, year] if day.contains(['/', '-']) => {
             let (day_first, month_first) = (on(year, b, Some(a)), on(year, a, Some(b)));
             if day_first != month_first {
-                return Some(WrittenDate::Slashed {
-                    day_first,
-                    month_first,
-                });
+                return Some(WrittenDate::Slashed { day_first, month_first });
             }
             day_first
         }
@@ -136,12 +118,9 @@ fn part_time(text: &str) -> Option<(&str, Option<(f64, f64)>)> {
     let (day, hour) = text[..colon].rsplit_once([' ', 'T'])?;
     let rest = &text[colon + 1..];
     let (clock, zone) = rest.split_at(
-        rest.find(|c: char| !c.is_ascii_digit() && !":.".contains(c))
-            .unwrap_or(rest.len()),
+        rest.find(|c: char| !c.is_ascii_digit() && !":.".contains(c)).unwrap_or(rest.len()),
     );
-    let (minute, second) = clock
-        .split_once(':')
-        .map_or((clock, None), |(m, s)| (m, Some(s)));
+    let (minute, second) = clock.split_once(':').map_or((clock, None), |(m, s)| (m, Some(s)));
     let hour = f64::from(hour.parse::<u8>().ok().filter(|&hour| hour < 24)?);
     let minutes = match zone.trim().to_ascii_uppercase().as_str() {
         "" | "Z" | "UTC" | "GMT" => hour * 60.0,
@@ -158,10 +137,7 @@ fn part_time(text: &str) -> Option<(&str, Option<(f64, f64)>)> {
         None => (day, Some((seconds, 60.0))),
         Some(second) => {
             let precision = if second.contains('.') { 0.001 } else { 1.0 };
-            (
-                day,
-                Some((seconds + second.parse::<f64>().ok()?, precision)),
-            )
+            (day, Some((seconds + second.parse::<f64>().ok()?, precision)))
         }
     })
 }
@@ -173,33 +149,22 @@ fn period(year: i16, month: i8, day: Option<&str>, time: Option<(f64, f64)>) -> 
                 .iter()
                 .find_map(|end| day.strip_suffix(end))
                 .unwrap_or(day);
-            (
-                Date::new(year, month, day.parse().ok()?).ok()?,
-                time.unwrap_or((0.0, SECONDS_A_DAY)),
-            )
+            (Date::new(year, month, day.parse().ok()?).ok()?, time.unwrap_or((0.0, SECONDS_A_DAY)))
         }
         None => {
             let first = Date::new(year, month, 1).ok()?;
-            (
-                first,
-                (0.0, f64::from(first.days_in_month()) * SECONDS_A_DAY),
-            )
+            (first, (0.0, f64::from(first.days_in_month()) * SECONDS_A_DAY))
         }
     };
     let moment = |seconds: f64| {
-        let days = jiff::Span::new()
-            .try_days(seconds.div_euclid(SECONDS_A_DAY) as i64)
-            .ok()?;
+        let days = jiff::Span::new().try_days(seconds.div_euclid(SECONDS_A_DAY) as i64).ok()?;
         let date = date.checked_add(days).ok()?;
         let elapsed =
             f64::from(date.day_of_year() - 1) * SECONDS_A_DAY + seconds.rem_euclid(SECONDS_A_DAY);
         Some(f64::from(date.year()) + elapsed / SECONDS_A_YEAR)
     };
     let start = moment(offset)?;
-    Some(Period {
-        start,
-        end: moment(offset + length).unwrap_or(start.ceil()),
-    })
+    Some(Period { start, end: moment(offset + length).unwrap_or(start.ceil()) })
 }
 
 fn full_year(text: &str) -> Option<i16> {
@@ -215,21 +180,14 @@ fn full_year(text: &str) -> Option<i16> {
 fn month_number(text: &str) -> Option<i8> {
     let names =
         "january february march april may june july august september october november december";
-    text.parse()
-        .ok()
-        .or_else(|| Some(starts_name(text, names)? as i8 + 1))
+    text.parse().ok().or_else(|| Some(starts_name(text, names)? as i8 + 1))
 }
 
 /// Which of the names `text` is, or is short for.
 fn starts_name(text: &str, names: &str) -> Option<usize> {
-    let starts = |name: &str| {
-        name.get(..text.len())
-            .is_some_and(|start| start.eq_ignore_ascii_case(text))
-    };
-    names
-        .split(' ')
-        .position(starts)
-        .filter(|_| text.len() >= 3)
+    let starts =
+        |name: &str| name.get(..text.len()).is_some_and(|start| start.eq_ignore_ascii_case(text));
+    names.split(' ').position(starts).filter(|_| text.len() >= 3)
 }
 
 /// The two ends of `65..70`, `65 to 70`, `65–70` or `65-70`. Either end of `..` may be empty.
@@ -238,44 +196,27 @@ pub fn ends(text: &str) -> Option<(&str, &str)> {
         text.split_once('-')
             .filter(|(low, high)| number(low).zip(number(high)).is_some_and(|(l, h)| l < h))
     };
-    let (low, high) = ["..", " to ", "–"]
-        .iter()
-        .find_map(|between| text.split_once(between))
-        .or_else(hyphen)?;
+    let (low, high) =
+        ["..", " to ", "–"].iter().find_map(|between| text.split_once(between)).or_else(hyphen)?;
     Some((low.trim(), high.trim())).filter(|&ends| ends != ("", ""))
 }
 
 /// Reads four ascending corners parted by spaces or `..`, with `*` for an open end: `* * 20 40`.
 pub fn trapezoid(text: &str) -> Option<Trapezoid> {
-    let text = text
-        .trim_matches(['(', ')', '[', ']'])
-        .replace("..", " ")
-        .replace(", ", " ");
-    let corners: [&str; 4] = text
-        .split_whitespace()
-        .collect::<Vec<_>>()
-        .try_into()
-        .ok()?;
-    let corner = |at: usize| match corners[at]
-        .trim_start_matches(['-', '+', '−'])
-        .to_lowercase()
-        .as_str()
-    {
-        "*" | "inf" | "∞" => Some(if at < 2 {
-            -Trapezoid::UNBOUNDED
-        } else {
-            Trapezoid::UNBOUNDED
-        }),
-        _ => number(corners[at]),
-    };
+    let text = text.trim_matches(['(', ')', '[', ']']).replace("..", " ").replace(", ", " ");
+    let corners: [&str; 4] = text.split_whitespace().collect::<Vec<_>>().try_into().ok()?;
+    let corner =
+        |at: usize| match corners[at].trim_start_matches(['-', '+', '−']).to_lowercase().as_str()
+        {
+            "*" | "inf" | "∞" => {
+                Some(if at < 2 { -Trapezoid::UNBOUNDED } else { Trapezoid::UNBOUNDED })
+            }
+            _ => number(corners[at]),
+        };
     let [a, b, c, d] = [corner(0)?, corner(1)?, corner(2)?, corner(3)?];
     // No slope can start at an open end.
     let open = |outer: f64, inner| {
-        if outer.abs() < Trapezoid::UNBOUNDED {
-            inner
-        } else {
-            outer
-        }
+        if outer.abs() < Trapezoid::UNBOUNDED { inner } else { outer }
     };
     Trapezoid::new([a, open(a, b), open(d, c), d])
 }
@@ -284,16 +225,9 @@ pub fn trapezoid(text: &str) -> Option<Trapezoid> {
 pub fn interval(text: &str) -> Option<Trapezoid> {
     let (low, high) = ends(text)?;
     let end = |text: &str, open| {
-        if matches!(text, "" | "*") {
-            Some(open)
-        } else {
-            number(text)
-        }
+        if matches!(text, "" | "*") { Some(open) } else { number(text) }
     };
-    let (low, high) = (
-        end(low, -Trapezoid::UNBOUNDED)?,
-        end(high, Trapezoid::UNBOUNDED)?,
-    );
+    let (low, high) = (end(low, -Trapezoid::UNBOUNDED)?, end(high, Trapezoid::UNBOUNDED)?);
     Trapezoid::new([low, low, high, high])
 }
 
@@ -310,23 +244,14 @@ mod tests {
 
     #[test]
     fn numbers_are_read_in_local_spellings() {
-        for text in [
-            "1200.5",
-            "1,200.50",
-            "$1,200.5",
-            "1.200,5 €",
-            "1200,5",
-            "1.2005e3",
-            "+1200.5",
-        ] {
+        for text in ["1200.5", "1,200.50", "$1,200.5", "1.200,5 €", "1200,5", "1.2005e3", "+1200.5"]
+        {
             assert_eq!(number(text), Some(1200.5), "{text}");
         }
         assert_eq!(number("-$3"), Some(-3.0));
         assert_eq!(number("₹12,34,567"), Some(1_234_567.0));
         assert_eq!(number("0,125"), Some(0.125));
-        for text in [
-            "", "inf", "+inf", "NaN", "1e999", "1.2.3", "1,2,3", "12 eggs", "10.0.0.1",
-        ] {
+        for text in ["", "inf", "+inf", "NaN", "1e999", "1.2.3", "1,2,3", "12 eggs", "10.0.0.1"] {
             assert_eq!(number(text), None, "{text}");
         }
     }
@@ -350,15 +275,7 @@ mod tests {
             assert_eq!(start(text), start("2024-03-01"), "{text}");
         }
         assert!(start("2023-12-31T23:59:59") < 2024.0 && start("2024-01-01") == 2024.0);
-        for text in [
-            "2024",
-            "2023-02-29",
-            "1.2.10",
-            "10:30",
-            "may",
-            "4 May Street",
-            "2024.05",
-        ] {
+        for text in ["2024", "2023-02-29", "1.2.10", "10:30", "may", "4 May Street", "2024.05"] {
             assert_eq!(date(text), None, "{text}");
         }
     }
@@ -366,16 +283,12 @@ mod tests {
     #[test]
     fn slashes_leave_the_order_open() {
         let readings = |text| match date(text) {
-            Some(WrittenDate::Slashed {
-                day_first,
-                month_first,
-            }) => [day_first, month_first].map(|p| p.map(|p| p.start)),
+            Some(WrittenDate::Slashed { day_first, month_first }) => {
+                [day_first, month_first].map(|p| p.map(|p| p.start))
+            }
             other => panic!("{text} gave {other:?}"),
         };
-        assert_eq!(
-            readings("03/04/2024"),
-            [Some(start("2024-04-03")), Some(start("2024-03-04"))]
-        );
+        assert_eq!(readings("03/04/2024"), [Some(start("2024-04-03")), Some(start("2024-03-04"))]);
         assert_eq!(readings("13/4/24"), [Some(start("2024-04-13")), None]);
         assert_eq!(start("4/4/2024"), start("2024-04-04"));
     }
@@ -383,24 +296,11 @@ mod tests {
     #[test]
     fn ranges_are_read_with_open_ends() {
         for text in ["65..70", "65 to 70", "65-70", "$65 – $70"] {
-            assert_eq!(
-                interval(text),
-                Some(Trapezoid::interval(65.0, 70.0)),
-                "{text}"
-            );
+            assert_eq!(interval(text), Some(Trapezoid::interval(65.0, 70.0)), "{text}");
         }
-        assert_eq!(
-            interval("..-4"),
-            Some(Trapezoid::interval(-Trapezoid::UNBOUNDED, -4.0))
-        );
-        assert_eq!(
-            [interval("70..65"), interval(".."), interval("-4")],
-            [None; 3]
-        );
-        assert_eq!(
-            trapezoid("(-inf, 0, 20, 40)").unwrap().to_string(),
-            "* * 20 40"
-        );
+        assert_eq!(interval("..-4"), Some(Trapezoid::interval(-Trapezoid::UNBOUNDED, -4.0)));
+        assert_eq!([interval("70..65"), interval(".."), interval("-4")], [None; 3]);
+        assert_eq!(trapezoid("(-inf, 0, 20, 40)").unwrap().to_string(), "* * 20 40");
         assert_eq!(trapezoid("20..40..60..80"), trapezoid("20 40 60 80"));
         assert_eq!(trapezoid("20 60 40 80"), None);
     }

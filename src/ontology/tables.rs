@@ -47,12 +47,7 @@ impl Tables {
     pub fn open(mut bytes: Bytes) -> Option<Self> {
         let rest = &mut bytes;
         rest.starts_with(MAGIC).then(|| rest.advance(MAGIC.len()))?;
-        let lists = |rest: &mut Bytes| {
-            Some(Lists {
-                ends: section(rest)?,
-                items: section(rest)?,
-            })
-        };
+        let lists = |rest: &mut Bytes| Some(Lists { ends: section(rest)?, items: section(rest)? });
         let map = |rest: &mut Bytes| fst::Map::new(section(rest)?).ok();
         Some(Self {
             names: lists(rest)?,
@@ -82,16 +77,9 @@ impl Lists {
         let (mut ends, mut items) = (Vec::with_capacity(count * 4), Vec::new());
         for index in 0..count {
             write(index, &mut items);
-            ends.extend(
-                u32::try_from(items.len())
-                    .map_err(|_| Error::TooLarge)?
-                    .to_le_bytes(),
-            );
+            ends.extend(u32::try_from(items.len()).map_err(|_| Error::TooLarge)?.to_le_bytes());
         }
-        Ok(Self {
-            ends: ends.into(),
-            items: items.into(),
-        })
+        Ok(Self { ends: ends.into(), items: items.into() })
     }
 
     pub fn len(&self) -> usize {
@@ -101,13 +89,8 @@ impl Lists {
     /// The string of this number, which is empty if there is none.
     pub fn get(&self, index: usize) -> &[u8] {
         let ends = self.ends.as_chunks().0;
-        let end = |index: usize| {
-            ends.get(index)
-                .map_or(0, |&end| u32::from_le_bytes(end) as usize)
-        };
-        self.items
-            .get(index.checked_sub(1).map_or(0, end)..end(index))
-            .unwrap_or_default()
+        let end = |index: usize| ends.get(index).map_or(0, |&end| u32::from_le_bytes(end) as usize);
+        self.items.get(index.checked_sub(1).map_or(0, end)..end(index)).unwrap_or_default()
     }
 }
 

@@ -4,10 +4,7 @@ use serde_json::Value;
 use super::*;
 
 fn ontology(files: &[(&str, &str)]) -> Ontology {
-    let files: Vec<_> = files
-        .iter()
-        .map(|&(name, text)| (name, text.as_bytes()))
-        .collect();
+    let files: Vec<_> = files.iter().map(|&(name, text)| (name, text.as_bytes())).collect();
     let (compiled, report) = Ontology::compile(&files).unwrap();
     assert_eq!(report.problems().count(), 0, "{report:?}");
     Ontology::open(compiled.into()).unwrap()
@@ -19,11 +16,7 @@ fn table(text: &str) -> Ontology {
 
 /// Possibility and necessity, in the paper's order.
 fn grades(ontology: &Ontology, query: &str, other: &str) -> [f64; 2] {
-    pair(
-        ontology
-            .row(ontology.find(query)[0])
-            .get(ontology.find(other)[0]),
-    )
+    pair(ontology.row(ontology.find(query)[0]).get(ontology.find(other)[0]))
 }
 
 fn pair(degrees: Degrees) -> [f64; 2] {
@@ -43,16 +36,11 @@ fn the_papers_ontologies_have_their_closures() {
     let examples = examples();
     for (name, edges) in examples["ontologies"].as_object().unwrap() {
         let edges: Vec<(String, String, String, f64, String)> = numbers(edges);
-        let rows = edges
-            .iter()
-            .map(|(kind, a, b, degree, _)| format!("{a},{kind},{b},{degree}\n"));
+        let rows = edges.iter().map(|(kind, a, b, degree, _)| format!("{a},{kind},{b},{degree}\n"));
         let ontology = table(&rows.collect::<String>());
         let closure: Vec<(String, String, f64, f64)> = numbers(&examples["closure"][name]);
         let terms = || edges.iter().flat_map(|edge| [&edge.1, &edge.2]);
-        for (a, b) in terms()
-            .flat_map(|a| terms().map(move |b| (a, b)))
-            .filter(|(a, b)| a != b)
-        {
+        for (a, b) in terms().flat_map(|a| terms().map(move |b| (a, b))).filter(|(a, b)| a != b) {
             let listed = closure.iter().find(|row| (&row.0, &row.1) == (a, b));
             assert_eq!(
                 grades(&ontology, a, b),
@@ -69,40 +57,25 @@ fn the_papers_prices_have_their_grades() {
     let trapezoid = |value: &Value| match value {
         Value::String(name) => {
             let corners: [Option<f64>; 4] = numbers(&examples["price_trapezoids"][name]);
-            quantity::trapezoid(
-                &corners
-                    .map(|x| x.map_or("*".into(), |x| x.to_string()))
-                    .join(" "),
-            )
-            .unwrap()
+            quantity::trapezoid(&corners.map(|x| x.map_or("*".into(), |x| x.to_string())).join(" "))
+                .unwrap()
         }
         Value::Array(ends) => Trapezoid::interval(numbers(&ends[0]), numbers(&ends[1])),
         point => Trapezoid::interval(numbers(point), numbers(point)),
     };
     for case in examples["numeric"].as_array().unwrap() {
         let found = trapezoid(&case["query"]).grade(trapezoid(&case["data"]));
-        assert_eq!(
-            pair(found),
-            numbers::<[f64; 2]>(&case["expected"]),
-            "{case}"
-        );
+        assert_eq!(pair(found), numbers::<[f64; 2]>(&case["expected"]), "{case}");
     }
 }
 
 #[test]
 fn wordnet_rows_have_the_known_sizes() {
     let wordnet = Ontology::wordnet();
-    for (word, certain) in [
-        ("hotel", 16),
-        ("dog", 190),
-        ("animal", 4017),
-        ("entity", 82_115),
-    ] {
+    for (word, certain) in [("hotel", 16), ("dog", 190), ("animal", 4017), ("entity", 82_115)] {
         let row = wordnet.row(wordnet.find(word)[0]);
         assert_eq!(
-            row.iter()
-                .filter(|(_, d)| d.necessity > Degree::ZERO)
-                .count(),
+            row.iter().filter(|(_, d)| d.necessity > Degree::ZERO).count(),
             certain,
             "{word}"
         );
@@ -118,11 +91,9 @@ fn wordnet_rows_have_the_known_sizes() {
 #[test]
 fn senses_are_named_by_number() {
     let wordnet = Ontology::wordnet();
-    for (word, name) in [
-        ("banks", "bank#2"),
-        ("bank", "bank#v1"),
-        ("birds of prey", "bird_of_prey#1"),
-    ] {
+    for (word, name) in
+        [("banks", "bank#2"), ("bank", "bank#v1"), ("birds of prey", "bird_of_prey#1")]
+    {
         let sense = wordnet.numbered_sense(name).unwrap();
         assert_eq!(wordnet.sense_name(word, sense).unwrap(), name);
     }
@@ -135,17 +106,11 @@ fn senses_are_named_by_number() {
 
 #[test]
 fn a_label_shadows_wordnet_until_it_is_mapped() {
-    assert_eq!(
-        grades(&table("dog,narrower,labradoodle"), "dog", "poodle"),
-        [0.0, 0.0]
-    );
+    assert_eq!(grades(&table("dog,narrower,labradoodle"), "dog", "poodle"), [0.0, 0.0]);
     let mapped = table("dog,narrower,labradoodle\ndog,same as,dog#1");
     assert_eq!(grades(&mapped, "dog", "poodle"), [1.0, 1.0]);
     assert_eq!(grades(&mapped, "animal", "labradoodle"), [1.0, 1.0]);
-    assert_eq!(
-        grades(&table("dog#1,narrower,poodle#1,0.5"), "dog", "poodle"),
-        [1.0, 0.5]
-    );
+    assert_eq!(grades(&table("dog#1,narrower,poodle#1,0.5"), "dog", "poodle"), [1.0, 0.5]);
 }
 
 #[test]
@@ -169,11 +134,7 @@ fn labels_match_their_inflections_and_no_other_word() {
         let ontology = table(label);
         for word in forms.split_whitespace().chain(others.split_whitespace()) {
             let expected = forms.split(' ').any(|form| form == word);
-            assert_eq!(
-                ontology.whole_label(word).is_some(),
-                expected,
-                "{label} in {word}"
-            );
+            assert_eq!(ontology.whole_label(word).is_some(), expected, "{label} in {word}");
             assert!(!expected || ontology.starts_label(&crate::text::stems(word)[0]));
         }
     }
@@ -182,28 +143,15 @@ fn labels_match_their_inflections_and_no_other_word() {
 #[test]
 fn the_closest_spelling_wins() {
     let ontology = table("glass\nglasses\ncat\nCAT\nFreshCheese\nbird of prey");
-    let labels = |name| {
-        ontology
-            .find(name)
-            .iter()
-            .map(|&c| ontology.label(c))
-            .collect::<Vec<_>>()
-    };
-    for (name, label) in [
-        ("Glass", "glass"),
-        ("glasses", "glasses"),
-        ("CAT", "CAT"),
-        ("cats", "cat"),
-    ] {
+    let labels = |name| ontology.find(name).iter().map(|&c| ontology.label(c)).collect::<Vec<_>>();
+    for (name, label) in
+        [("Glass", "glass"), ("glasses", "glasses"), ("CAT", "CAT"), ("cats", "cat")]
+    {
         assert_eq!(labels(name), [label]);
     }
     assert_eq!(labels("fresh cheeses"), ["FreshCheese"]);
     assert_eq!(labels("birds of prey"), ["bird of prey"]);
-    assert!(
-        table("HOTELS,narrower,BOARDING HOUSES")
-            .whole_label("hotel")
-            .is_some()
-    );
+    assert!(table("HOTELS,narrower,BOARDING HOUSES").whole_label("hotel").is_some());
 }
 
 const PREFIXES: &str = "@prefix : <urn:x:> . @prefix skos: <http://www.w3.org/2004/02/skos/core#> .
@@ -231,11 +179,7 @@ fn skos_joins_tables_and_synonym_files_by_label() {
     assert_eq!(grades(&ontology, "b,b", "hotel"), [1.0, 0.8]);
     assert_eq!(grades(&ontology, "lobby", "hotel"), [0.4, 0.0]);
     assert_eq!(grades(&ontology, "building", "ryokan"), [1.0, 1.0]);
-    assert!(
-        ["lodging", "lodge", "c1"]
-            .iter()
-            .all(|name| ontology.whole_label(name).is_none())
-    );
+    assert!(["lodging", "lodge", "c1"].iter().all(|name| ontology.whole_label(name).is_none()));
 }
 
 #[test]
@@ -251,11 +195,7 @@ fn owl_classes_are_placed_by_their_definitions() {
     assert_eq!(grades(&ontology, "drink", "rioja reserva"), [1.0, 1.0]);
     assert_eq!(grades(&ontology, "vinho", "red wines"), [1.0, 1.0]);
     assert_eq!(grades(&ontology, "bottle", "cork"), [0.4, 0.0]);
-    assert!(
-        ["colour", "plonk", "thing"]
-            .iter()
-            .all(|name| ontology.whole_label(name).is_none())
-    );
+    assert!(["colour", "plonk", "thing"].iter().all(|name| ontology.whole_label(name).is_none()));
 }
 
 #[test]
@@ -271,11 +211,7 @@ fn obo_terms_have_synonyms_of_each_scope() {
     );
     assert_eq!(grades(&ontology, "plant organ", "needles"), [1.0, 0.8]);
     assert_eq!(grades(&ontology, "shoot", "leaf"), [0.4, 0.0]);
-    assert!(
-        ["stipe", "part of"]
-            .iter()
-            .all(|name| ontology.whole_label(name).is_none())
-    );
+    assert!(["stipe", "part of"].iter().all(|name| ontology.whole_label(name).is_none()));
 }
 
 #[test]
@@ -293,24 +229,13 @@ fn tables_are_read_in_every_layout() {
     let defined =
         table("price: cheap,range,*,*,20,40\ncheap,range,1..2\nbargain,means,price: cheap, -free")
             .definitions();
-    let meaning = |field, name| {
-        Definition::find(&defined, field, name)
-            .unwrap()
-            .meaning
-            .clone()
-    };
+    let meaning = |field, name| Definition::find(&defined, field, name).unwrap().meaning.clone();
     assert_eq!(
         meaning("Price", "Cheap"),
         Meaning::Range(quantity::trapezoid("* * 20 40").unwrap())
     );
-    assert_eq!(
-        meaning("fare", "cheap"),
-        Meaning::Range(Trapezoid::interval(1.0, 2.0))
-    );
-    assert_eq!(
-        meaning("", "bargain"),
-        Meaning::Conditions("price: cheap,-free".into())
-    );
+    assert_eq!(meaning("fare", "cheap"), Meaning::Range(Trapezoid::interval(1.0, 2.0)));
+    assert_eq!(meaning("", "bargain"), Meaning::Conditions("price: cheap,-free".into()));
 }
 
 #[test]
@@ -347,11 +272,7 @@ fn naive_closure(edges: &[(usize, &str, usize, u16)]) -> (Matrix, Matrix) {
     (0..TERMS).for_each(|a| n[a][a] = 1000);
     for &(a, kind, b, degree) in edges {
         let raise = |cell: &mut u16| *cell = degree.max(*cell);
-        raise(if kind == "P" {
-            &mut p[a][b]
-        } else {
-            &mut n[a][b]
-        });
+        raise(if kind == "P" { &mut p[a][b] } else { &mut n[a][b] });
         if kind == "same as" {
             raise(&mut n[b][a]);
         }
@@ -362,11 +283,7 @@ fn naive_closure(edges: &[(usize, &str, usize, u16)]) -> (Matrix, Matrix) {
             (0..TERMS.pow(3)).map(|i| [i % TERMS, i / TERMS % TERMS, i / TERMS / TERMS])
         {
             n[a][c] = n[a][c].max(n[a][b].min(n[b][c]));
-            p[a][b] = if n[a][b] > 0 {
-                1000
-            } else {
-                p[a][b].max(p[b][a])
-            };
+            p[a][b] = if n[a][b] > 0 { 1000 } else { p[a][b].max(p[b][a]) };
             if n[a][b] + p[b][c] > 1000 {
                 p[a][c] = p[a][c].max(p[b][c]);
             }

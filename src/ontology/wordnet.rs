@@ -5,30 +5,22 @@ use crate::lexicon::{Entry, Lexicon, Pointer, Pos, SynsetId};
 
 pub(super) fn edges(source: SynsetId) -> impl Iterator<Item = Edge> {
     let synset = move |id| Lexicon::embedded().synset(id);
-    synset(source)
-        .relations()
-        .filter_map(move |(pointer, target)| {
-            use Pointer::*;
-            let (relation, degree) = match pointer {
-                Hypernym | InstanceHypernym => (Relation::Broader, Degree::ONE),
-                Hyponym | InstanceHyponym => (Relation::Narrower, Degree::ONE),
-                SimilarTo if synset(source).is_satellite() => (Relation::Broader, Edge::CLOSE),
-                SimilarTo => (Relation::Narrower, Edge::CLOSE),
-                Derivation | Pertainym | PertainymOf | Participle | ParticipleOf | VerbGroup => {
-                    (Relation::Derived, Edge::DERIVED)
-                }
-                MemberHolonym | SubstanceHolonym | PartHolonym | MemberMeronym
-                | SubstanceMeronym | PartMeronym | AlsoSee | Attribute => {
-                    (Relation::Related, Edge::RELATED)
-                }
-                _ => return None,
-            };
-            Some(Edge {
-                target: target.into(),
-                relation,
-                degree,
-            })
-        })
+    synset(source).relations().filter_map(move |(pointer, target)| {
+        use Pointer::*;
+        let (relation, degree) = match pointer {
+            Hypernym | InstanceHypernym => (Relation::Broader, Degree::ONE),
+            Hyponym | InstanceHyponym => (Relation::Narrower, Degree::ONE),
+            SimilarTo if synset(source).is_satellite() => (Relation::Broader, Edge::CLOSE),
+            SimilarTo => (Relation::Narrower, Edge::CLOSE),
+            Derivation | Pertainym | PertainymOf | Participle | ParticipleOf | VerbGroup => {
+                (Relation::Derived, Edge::DERIVED)
+            }
+            MemberHolonym | SubstanceHolonym | PartHolonym | MemberMeronym | SubstanceMeronym
+            | PartMeronym | AlsoSee | Attribute => (Relation::Related, Edge::RELATED),
+            _ => return None,
+        };
+        Some(Edge { target: target.into(), relation, degree })
+    })
 }
 
 /// Every sense of a word or phrase, commonest first within each part of speech.
@@ -51,16 +43,11 @@ pub(super) fn is_numbered(name: &str) -> bool {
 
 /// The entry and the number in `bank#2` or `bank#v2`. Without a letter, nouns come first.
 fn numbered(name: &str) -> Option<(Entry<'static>, usize)> {
-    let (word, number) = name
-        .rsplit_once('#')
-        .filter(|(word, _)| !word.ends_with(' '))?;
+    let (word, number) = name.rsplit_once('#').filter(|(word, _)| !word.ends_with(' '))?;
     let pos = number.chars().next().and_then(Pos::from_letter);
     let number = number[usize::from(pos.is_some())..].parse().ok()?;
     let mut entries = Lexicon::embedded().lookup(word).into_iter();
-    Some((
-        entries.find(|entry| pos.is_none_or(|pos| pos == entry.pos()))?,
-        number,
-    ))
+    Some((entries.find(|entry| pos.is_none_or(|pos| pos == entry.pos()))?, number))
 }
 
 /// The one synset that `bank#2` or the sense key `bank%1:14:00::` names.
@@ -86,11 +73,7 @@ impl Ontology {
         let (lemma, number) = (found.entry.lemma(), found.number());
         let short = format!("{lemma}#{number}");
         let long = || format!("{lemma}#{}{number}", found.entry.pos().letter());
-        Some(if sense(&short) == Some(concept) {
-            short
-        } else {
-            long()
-        })
+        Some(if sense(&short) == Some(concept) { short } else { long() })
     }
 }
 
@@ -98,10 +81,5 @@ impl Ontology {
 pub(super) fn synset_of_iri(iri: &str) -> Option<ConceptId> {
     let (offset, pos) = iri.rsplit_once("wn30/")?.1.split_once('-')?;
     let pos = Pos::from_letter(pos.parse().ok()?)?;
-    Some(
-        Lexicon::embedded()
-            .synset_at(pos, offset.parse().ok()?)?
-            .id
-            .into(),
-    )
+    Some(Lexicon::embedded().synset_at(pos, offset.parse().ok()?)?.id.into())
 }

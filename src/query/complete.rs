@@ -36,20 +36,15 @@ pub fn complete(index: &Index, query: &str, limit: usize) -> index::Result<Vec<C
     };
     let prefix = text::normalize(&query[last.range()]);
     let mut completions = Vec::new();
-    for stem in stems(index, &prefix)?
-        .iter()
-        .take(limit.saturating_mul(STEMS_PER_COMPLETION))
-    {
+    for stem in stems(index, &prefix)?.iter().take(limit.saturating_mul(STEMS_PER_COMPLETION)) {
         if completions.len() == limit {
             break;
         }
-        completions.extend(
-            spell(index, stem, &prefix)?.map(|(word, documents)| Completion {
-                query: format!("{}{word}", &query[..last.start]),
-                word,
-                documents,
-            }),
-        );
+        completions.extend(spell(index, stem, &prefix)?.map(|(word, documents)| Completion {
+            query: format!("{}{word}", &query[..last.start]),
+            word,
+            documents,
+        }));
     }
     completions.sort_by_key(|completion| Reverse(completion.documents));
     Ok(completions)
@@ -63,9 +58,8 @@ fn stems(index: &Index, prefix: &str) -> index::Result<Vec<String>> {
     })?;
     // The typing may have gone past the stem, as `runni` has, or left its spelling, as `happy` has.
     let shorter = prefix.char_indices().skip(2).map(|(at, _)| &prefix[..at]);
-    for stem in shorter
-        .flat_map(|start| [start.into(), text::stem(start)])
-        .chain([text::stem(prefix)])
+    for stem in
+        shorter.flat_map(|start| [start.into(), text::stem(start)]).chain([text::stem(prefix)])
     {
         counts.insert(stem.clone(), index.doc_freq(Term::Stem(&stem))?);
     }
@@ -83,10 +77,7 @@ fn spell(index: &Index, stem: &str, prefix: &str) -> index::Result<Option<(Strin
     let documents = holders.len() as u32;
     if holders.len() > DOCUMENTS_READ {
         holders.select_nth_unstable_by_key(DOCUMENTS_READ, |holder| {
-            (
-                index.lengths()[holder.doc as usize] as u32,
-                index.id(holder.doc),
-            )
+            (index.lengths()[holder.doc as usize] as u32, index.id(holder.doc))
         });
     }
     let fits = |word: &&str| {
@@ -104,8 +95,5 @@ fn spell(index: &Index, stem: &str, prefix: &str) -> index::Result<Option<(Strin
         words.extend(written.find(fits).map(str::to_lowercase));
     }
     words.sort();
-    Ok(words
-        .into_iter()
-        .min_by_key(String::len)
-        .map(|word| (word, documents)))
+    Ok(words.into_iter().min_by_key(String::len).map(|word| (word, documents)))
 }

@@ -19,15 +19,10 @@ pub fn add_compounds(query: &mut Query, index: &Index) -> index::Result<()> {
         return Ok(());
     }
     let is_short = query.terms.len() <= MAX_TERMS_SOUGHT_INSIDE;
-    for term in query
-        .terms
-        .iter_mut()
-        .filter(|term| term.script == Script::Tamil)
-    {
+    for term in query.terms.iter_mut().filter(|term| term.script == Script::Tamil) {
         for halves in text::compound_splits(&term.normal) {
             if !halves.contains(&term.stem) && !index.phrase_postings(&halves)?.is_empty() {
-                term.stand_ins
-                    .push(StandIn::of_stems(Kind::Compound, 1.0, halves.into()));
+                term.stand_ins.push(StandIn::of_stems(Kind::Compound, 1.0, halves.into()));
             }
         }
         if is_short && let Some(part) = CompoundPart::new(&term.stem) {
@@ -44,10 +39,8 @@ fn containing(part: &CompoundPart, index: &Index) -> index::Result<Option<StandI
             compounds.insert(stem.to_owned());
         }
     })?;
-    let members: Vec<_> = compounds
-        .into_iter()
-        .map(|stem| (Target::Stems(vec![stem]), 1.0))
-        .collect();
+    let members: Vec<_> =
+        compounds.into_iter().map(|stem| (Target::Stems(vec![stem]), 1.0)).collect();
     Ok((!members.is_empty()).then_some(StandIn {
         kind: Kind::Derived,
         strength: PART_STRENGTH,

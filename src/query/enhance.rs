@@ -31,22 +31,16 @@ pub fn additions(stems: &[&str], concepts: &[ConceptId], ontology: &Ontology) ->
     let new_label = |concept| {
         let mut labels: Vec<_> = ontology.labels(concept).collect();
         labels.sort_by_cached_key(|label| label.to_lowercase());
-        labels.into_iter().find(|label| {
-            text::stems(label)
-                .iter()
-                .all(|stem| !stems.contains(&stem.as_str()))
-        })
+        labels
+            .into_iter()
+            .find(|label| text::stems(label).iter().all(|stem| !stems.contains(&stem.as_str())))
     };
-    let mut proposals: Vec<_> = concepts
-        .iter()
-        .map(|&concept| Some((1.0, new_label(concept)?)))
-        .collect();
+    let mut proposals: Vec<_> =
+        concepts.iter().map(|&concept| Some((1.0, new_label(concept)?))).collect();
     // Nothing beats another label of the same concept, so the graph is searched only when needed.
     if proposals.iter().flatten().count() < budget {
-        for (proposal, &concept) in proposals
-            .iter_mut()
-            .zip(concepts)
-            .filter(|(proposal, _)| proposal.is_none())
+        for (proposal, &concept) in
+            proposals.iter_mut().zip(concepts).filter(|(proposal, _)| proposal.is_none())
         {
             let lineage = ontology.lineage(concept);
             let near = ontology
@@ -54,14 +48,10 @@ pub fn additions(stems: &[&str], concepts: &[ConceptId], ontology: &Ontology) ->
                 .filter(|edge| edge.relation <= Relation::Narrower)
                 .take(MAX_CANDIDATES);
             let scored = near.filter_map(|edge| {
-                Some((
-                    lineage.wu_palmer(&ontology.lineage(edge.target)),
-                    new_label(edge.target)?,
-                ))
+                Some((lineage.wu_palmer(&ontology.lineage(edge.target)), new_label(edge.target)?))
             });
-            *proposal = scored
-                .filter(|&(similarity, _)| similarity >= LEAST_SIMILARITY)
-                .min_by(best_first);
+            *proposal =
+                scored.filter(|&(similarity, _)| similarity >= LEAST_SIMILARITY).min_by(best_first);
         }
     }
     let mut proposals: Vec<_> = proposals
@@ -71,10 +61,7 @@ pub fn additions(stems: &[&str], concepts: &[ConceptId], ontology: &Ontology) ->
         .collect();
     proposals.sort_by(|a, b| best_first(&a.0, &b.0));
     let mut seen = hashbrown::HashSet::new();
-    let best = proposals
-        .into_iter()
-        .filter(|((_, label), _)| seen.insert(*label))
-        .take(budget);
+    let best = proposals.into_iter().filter(|((_, label), _)| seen.insert(*label)).take(budget);
     best.map(|((similarity, label), proposer)| Addition {
         term: label.into(),
         similarity,
@@ -84,18 +71,13 @@ pub fn additions(stems: &[&str], concepts: &[ConceptId], ontology: &Ontology) ->
 }
 
 fn best_first(a: &(f32, &str), b: &(f32, &str)) -> std::cmp::Ordering {
-    b.0.total_cmp(&a.0)
-        .then_with(|| a.1.to_lowercase().cmp(&b.1.to_lowercase()))
+    b.0.total_cmp(&a.0).then_with(|| a.1.to_lowercase().cmp(&b.1.to_lowercase()))
 }
 
 /// An added term stands in for the term that proposed it, so that it never outscores that term.
 pub(super) fn add_similar_terms(query: &mut Query, ontology: &Ontology) {
     let stems: Vec<_> = query.terms.iter().map(|term| term.stem.as_str()).collect();
-    let units: Vec<_> = query
-        .units
-        .iter()
-        .filter(|unit| unit.kind != UnitKind::Part)
-        .collect();
+    let units: Vec<_> = query.units.iter().filter(|unit| unit.kind != UnitKind::Part).collect();
     let concepts: Vec<_> = units.iter().map(|unit| unit.senses[0].0).collect();
     query.added = additions(&stems, &concepts, ontology);
     for addition in &query.added {

@@ -16,11 +16,7 @@ const REPEAT_POWER: f32 = 0.7;
 
 pub fn weigh(query: &mut Query) {
     let is_capitalised = |text: &str| text.starts_with(char::is_uppercase);
-    let capitalised = query
-        .terms
-        .iter()
-        .filter(|term| is_capitalised(&term.text))
-        .count();
+    let capitalised = query.terms.iter().filter(|term| is_capitalised(&term.text)).count();
     let capitals_mark_names = capitalised * 3 <= query.terms.len() * 2;
     let mut repeats = vec![0f32; query.terms.len()];
     query.sequence.iter().for_each(|&term| repeats[term] += 1.0);
@@ -29,9 +25,7 @@ pub fn weigh(query: &mut Query) {
         // The user's emphasis outranks any guess.
         let is_emphasised = term.weight > repeats * TYPED_WEIGHT + 0.1;
         if term.script == Script::Latin && !is_emphasised {
-            let verbal = term
-                .unit
-                .map_or(0.0, |unit| chance_of_verb_or_adverb(&query.units[unit]));
+            let verbal = term.unit.map_or(0.0, |unit| chance_of_verb_or_adverb(&query.units[unit]));
             let is_name = capitals_mark_names && place > 0 && is_capitalised(&term.text);
             term.importance *= term.key.rarity().sqrt()
                 * (1.0 - verbal * (1.0 - VERB_OR_ADVERB))

@@ -185,39 +185,23 @@ impl Kind {
 impl Term {
     /// The key of its correction, or else its own.
     pub(crate) fn searched_key(&self) -> StemKey {
-        self.correction
-            .as_ref()
-            .map_or(self.key, |word| StemKey::of(&crate::text::stem(word)))
+        self.correction.as_ref().map_or(self.key, |word| StemKey::of(&crate::text::stem(word)))
     }
 }
 
 impl StandIn {
     /// A stand-in of one word or phrase.
     fn of_stems(kind: Kind, strength: f32, stems: Vec<String>) -> Self {
-        Self {
-            kind,
-            strength,
-            members: vec![(Target::Stems(stems), 1.0)],
-            finds: true,
-            unit: None,
-        }
+        Self { kind, strength, members: vec![(Target::Stems(stems), 1.0)], finds: true, unit: None }
     }
 }
 
 impl Query {
     /// The stems of its terms and of the added ones, each with its weight.
     pub(crate) fn weighted_keys(&self) -> Vec<(StemKey, f32)> {
-        let added = self
-            .added
-            .iter()
-            .flat_map(|addition| crate::text::stems(&addition.term));
-        let typed = self
-            .terms
-            .iter()
-            .map(|term| (term.searched_key(), term.weight));
-        typed
-            .chain(added.map(|stem| (StemKey::of(&stem), ADDED_WEIGHT)))
-            .collect()
+        let added = self.added.iter().flat_map(|addition| crate::text::stems(&addition.term));
+        let typed = self.terms.iter().map(|term| (term.searched_key(), term.weight));
+        typed.chain(added.map(|stem| (StemKey::of(&stem), ADDED_WEIGHT))).collect()
     }
 
     /// How many concepts and words stand in for terms; never more than [`MAX_EXPANSION`].

@@ -41,16 +41,9 @@ pub fn add_neighbours(query: &mut Query, stages: Stages, index: &Index) -> index
             });
         }
         if stages.has(Stage::Themes) && is_scarce {
-            let near = index
-                .model()
-                .neighbours(term.key, LEAST_TOPIC_COSINE, TOPIC_NEIGHBOURS);
+            let near = index.model().neighbours(term.key, LEAST_TOPIC_COSINE, TOPIC_NEIGHBOURS);
             near.for_each(|(word, cosine)| {
-                add(
-                    Kind::Collection,
-                    text::stem(word),
-                    cosine,
-                    LEAST_TOPIC_COSINE,
-                )
+                add(Kind::Collection, text::stem(word), cosine, LEAST_TOPIC_COSINE)
             });
         }
     }

@@ -22,14 +22,9 @@ pub fn add_concepts(query: &mut Query, ontology: &Ontology) {
     let budget = (NARROWER_BUDGET / query.terms.len().max(1).pow(3)).max(LEAST_NARROWER_BUDGET);
     for (number, unit) in query.units.iter().enumerate() {
         let is_users = unit.kind == UnitKind::Label;
-        let budget = if is_users {
-            MAX_EXPANSION / query.terms.len()
-        } else {
-            budget
-        };
-        for (kind, members) in related(unit, ontology, budget)
-            .into_iter()
-            .filter(|(_, members)| !members.is_empty())
+        let budget = if is_users { MAX_EXPANSION / query.terms.len() } else { budget };
+        for (kind, members) in
+            related(unit, ontology, budget).into_iter().filter(|(_, members)| !members.is_empty())
         {
             // WordNet's looser relations add nothing to a ranking; the user's were written to be used.
             if !is_users && matches!(kind, Kind::Broader | Kind::Related) {
@@ -49,26 +44,14 @@ pub fn add_concepts(query: &mut Query, ontology: &Ontology) {
 }
 
 fn related(unit: &Unit, ontology: &Ontology, budget: usize) -> [(Kind, Members); 5] {
-    let scale = if unit.kind == UnitKind::Part {
-        PART_WEIGHT
-    } else {
-        1.0
-    };
-    let mut synonyms: Vec<_> = unit
-        .likely_senses()
-        .iter()
-        .map(|&(sense, p)| (sense, scale * p))
-        .collect();
+    let scale = if unit.kind == UnitKind::Part { PART_WEIGHT } else { 1.0 };
+    let mut synonyms: Vec<_> =
+        unit.likely_senses().iter().map(|&(sense, p)| (sense, scale * p)).collect();
     let mut seen: HashSet<_> = synonyms.iter().map(|&(sense, _)| sense).collect();
     let [mut derived, mut broader, mut loose] = [(); 3].map(|()| Vec::new());
     let mut at = 0;
     while let Some(&(concept, weight)) = synonyms.get(at) {
-        for Edge {
-            target,
-            relation,
-            degree,
-        } in ontology.edges(concept)
-        {
+        for Edge { target, relation, degree } in ontology.edges(concept) {
             let graded = weight * f32::from(degree);
             let (list, weight) = match relation {
                 Relation::Narrower => continue,
@@ -89,10 +72,7 @@ fn related(unit: &Unit, ontology: &Ontology, budget: usize) -> [(Kind, Members);
     }
     let narrower = narrower(&synonyms, ontology, budget, &mut seen);
     let members = |concepts: Vec<(ConceptId, f32)>| {
-        concepts
-            .into_iter()
-            .map(|(c, weight)| (Target::Concept(c), weight))
-            .collect()
+        concepts.into_iter().map(|(c, weight)| (Target::Concept(c), weight)).collect()
     };
     let kinds = [
         (Kind::Synonym, synonyms),
@@ -111,17 +91,12 @@ fn narrower(
     budget: usize,
     seen: &mut HashSet<ConceptId>,
 ) -> Vec<(ConceptId, f32)> {
-    let mut queue: Vec<_> = senses
-        .iter()
-        .map(|&(sense, weight)| (sense, weight, Degree::ONE, 0))
-        .collect();
+    let mut queue: Vec<_> =
+        senses.iter().map(|&(sense, weight)| (sense, weight, Degree::ONE, 0)).collect();
     let mut at = 0;
     while let Some(&(concept, weight, necessity, level)) = queue.get(at) {
         at += 1;
-        for edge in ontology
-            .edges(concept)
-            .filter(|edge| edge.relation.leads_down())
-        {
+        for edge in ontology.edges(concept).filter(|edge| edge.relation.leads_down()) {
             let level = level
                 + u32::from(edge.relation == Relation::Narrower && edge.target.synset().is_some());
             if level <= NARROWER_LEVELS && seen.insert(edge.target) {
@@ -133,7 +108,5 @@ fn narrower(
         }
     }
     let below = queue.into_iter().skip(senses.len()).take(budget);
-    below
-        .map(|(concept, weight, necessity, _)| (concept, weight * f32::from(necessity)))
-        .collect()
+    below.map(|(concept, weight, necessity, _)| (concept, weight * f32::from(necessity))).collect()
 }

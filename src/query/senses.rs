@@ -12,10 +12,8 @@ pub const LEAST_PROBABILITY: f32 = 0.15;
 const NEGLIGIBLE: f32 = 0.02;
 
 pub fn settle(query: &mut Query, stages: Stages, index: &Index) -> index::Result<()> {
-    for unit in query
-        .units
-        .iter_mut()
-        .filter(|unit| unit.senses.len() > 1 && unit.kind != UnitKind::Label)
+    for unit in
+        query.units.iter_mut().filter(|unit| unit.senses.len() > 1 && unit.kind != UnitKind::Label)
     {
         if !stages.has(Stage::Senses) {
             unit.senses = vec![(first_sense(&unit.text, &unit.senses), 1.0)];
@@ -33,9 +31,7 @@ pub fn settle(query: &mut Query, stages: Stages, index: &Index) -> index::Result
             *probability *= (used.min(holding) as f32 + 2.0).sqrt();
         }
         let total: f32 = unit.senses.iter().map(|(_, probability)| probability).sum();
-        unit.senses
-            .iter_mut()
-            .for_each(|(_, probability)| *probability /= total);
+        unit.senses.iter_mut().for_each(|(_, probability)| *probability /= total);
         unit.senses.sort_by(|a, b| b.1.total_cmp(&a.1));
     }
     query
@@ -48,11 +44,7 @@ pub fn settle(query: &mut Query, stages: Stages, index: &Index) -> index::Result
 
 /// Adds the word's other senses at probability 0: a document that uses one of them means something else.
 fn add_unlikely_senses(unit: &mut super::Unit) {
-    for &synset in Lexicon::embedded()
-        .lookup(&unit.text)
-        .iter()
-        .flat_map(|entry| entry.synsets())
-    {
+    for &synset in Lexicon::embedded().lookup(&unit.text).iter().flat_map(|entry| entry.synsets()) {
         if unit.senses.iter().all(|&(sense, _)| sense != synset.into()) {
             unit.senses.push((synset.into(), 0.0));
         }
@@ -62,22 +54,15 @@ fn add_unlikely_senses(unit: &mut super::Unit) {
 /// The candidate that WordNet lists first for the word.
 fn first_sense(word: &str, senses: &[(ConceptId, f32)]) -> ConceptId {
     let entries = Lexicon::embedded().lookup(word);
-    let mut listed = entries
-        .iter()
-        .flat_map(|entry| entry.synsets())
-        .map(|&synset| synset.into());
-    listed
-        .find(|concept| senses.iter().any(|(sense, _)| sense == concept))
-        .unwrap_or(senses[0].0)
+    let mut listed = entries.iter().flat_map(|entry| entry.synsets()).map(|&synset| synset.into());
+    listed.find(|concept| senses.iter().any(|(sense, _)| sense == concept)).unwrap_or(senses[0].0)
 }
 
 impl super::Unit {
     /// The senses that are searched for: the most probable, and any other that is plausible.
     pub(crate) fn likely_senses(&self) -> &[(ConceptId, f32)] {
-        let plausible = self
-            .senses
-            .iter()
-            .take_while(|(_, probability)| *probability >= LEAST_PROBABILITY);
+        let plausible =
+            self.senses.iter().take_while(|(_, probability)| *probability >= LEAST_PROBABILITY);
         &self.senses[..plausible.count().max(1)]
     }
 }

@@ -24,8 +24,7 @@ pub fn add_variants(query: &mut Query, index: &Index) -> index::Result<()> {
             continue;
         }
         if let Some(halves) = split(&term.normal, index)? {
-            term.stand_ins
-                .push(StandIn::of_stems(Kind::Compound, 1.0, halves));
+            term.stand_ins.push(StandIn::of_stems(Kind::Compound, 1.0, halves));
         }
         // The glosses have slips of their own, so a stem that only one or two use proves nothing.
         let is_known = term.unit.is_some() || term.is_stop_word || term.key.rarity() < 0.97;
@@ -58,12 +57,8 @@ fn is_plain(normal: &str) -> bool {
 
 /// *data base* finds *database*, and *log in* finds *login*.
 fn join_neighbours(query: &mut Query, index: &Index) -> index::Result<()> {
-    let terms: HashMap<_, _> = query
-        .terms
-        .iter()
-        .enumerate()
-        .map(|(number, term)| (term.stem.clone(), number))
-        .collect();
+    let terms: HashMap<_, _> =
+        query.terms.iter().enumerate().map(|(number, term)| (term.stem.clone(), number)).collect();
     let mut seen = HashSet::new();
     for pair in query.stems.windows(2).filter(|pair| seen.insert(*pair)) {
         let (Some(&first), second) = (terms.get(&pair[0]), terms.get(&pair[1]).copied()) else {
@@ -71,10 +66,8 @@ fn join_neighbours(query: &mut Query, index: &Index) -> index::Result<()> {
         };
         let beginning = &query.terms[first].normal;
         // A stop word is no term, and is its own stem or near enough.
-        let joined = format!(
-            "{beginning}{}",
-            second.map_or(&pair[1], |second| &query.terms[second].normal)
-        );
+        let joined =
+            format!("{beginning}{}", second.map_or(&pair[1], |second| &query.terms[second].normal));
         let stem = text::stem(&joined);
         // The stemmer may take the whole second word for an ending.
         if query.terms[first].script == Script::Latin
@@ -146,12 +139,7 @@ fn correct(word: &str, index: &Index) -> index::Result<Option<String>> {
     for (other, distance) in near {
         let holding = index.doc_freq(Term::Stem(&other))?;
         best = best.max((holding > 0).then(|| {
-            (
-                std::cmp::Reverse(distance),
-                holding,
-                StemKey::of(&other).is_known(),
-                other,
-            )
+            (std::cmp::Reverse(distance), holding, StemKey::of(&other).is_known(), other)
         }));
     }
     best.map_or(Ok(None), |(.., stem)| index.spelling(&stem))
@@ -168,9 +156,7 @@ fn one_slip_away(word: &str) -> Vec<String> {
         }
         slips.extend(rest.map(|rest| format!("{before}{rest}")));
         slips.extend(
-            after
-                .get(2..)
-                .map(|rest| format!("{before}{}{}{rest}", &after[1..2], &after[..1])),
+            after.get(2..).map(|rest| format!("{before}{}{}{rest}", &after[1..2], &after[..1])),
         );
     }
     slips

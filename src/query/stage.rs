@@ -56,9 +56,8 @@ pub struct Stages(u16);
 impl Stages {
     /// The stages of a mode, less some.
     pub fn new(mode: Mode, without: &[Stage]) -> Self {
-        let on = Stage::all()
-            .iter()
-            .filter(|stage| mode == Mode::Semantic && !without.contains(stage));
+        let on =
+            Stage::all().iter().filter(|stage| mode == Mode::Semantic && !without.contains(stage));
         Self(on.map(|&stage| 1 << stage as u16).sum())
     }
 

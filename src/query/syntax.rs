@@ -28,10 +28,7 @@ pub struct Parsed {
 const QUOTES: [char; 3] = ['"', '“', '”'];
 
 pub fn parse(query: &str, syntax: Syntax, ontology: &Ontology) -> Parsed {
-    let mut parsed = Parsed {
-        text: query.into(),
-        ..Parsed::default()
-    };
+    let mut parsed = Parsed { text: query.into(), ..Parsed::default() };
     if syntax == Syntax::Plain {
         return parsed;
     }
@@ -64,16 +61,12 @@ impl Parsed {
         let spans = self.phrases.iter().chain(&self.emphases);
         let before = |span: &Range<usize>| self.text.floor_char_boundary(span.start - 1);
         let marks: HashSet<_> = spans.flat_map(|span| [before(span), span.end]).collect();
-        let kept = self
-            .text
-            .char_indices()
-            .filter(|(at, _)| !marks.contains(at));
+        let kept = self.text.char_indices().filter(|(at, _)| !marks.contains(at));
         kept.map(|(_, c)| c).collect()
     }
 
     fn blank(&mut self, span: Range<usize>) {
-        self.text
-            .replace_range(span.clone(), &" ".repeat(span.len()));
+        self.text.replace_range(span.clone(), &" ".repeat(span.len()));
     }
 }
 
@@ -99,9 +92,7 @@ fn enclosed(query: &str, start: usize, marks: &[char]) -> Option<Range<usize>> {
 /// The word or quotation after a hyphen. `-5` is a number, and `--force` a word.
 fn exclusion(query: &str, piece: Range<usize>) -> Option<Range<usize>> {
     let rest = query[piece.clone()].strip_prefix('-')?;
-    let word = rest
-        .starts_with(char::is_alphabetic)
-        .then_some(piece.start + 1..piece.end);
+    let word = rest.starts_with(char::is_alphabetic).then_some(piece.start + 1..piece.end);
     word.or_else(|| enclosed(query, piece.start + 1, &QUOTES))
 }
 
@@ -115,11 +106,7 @@ fn chosen_sense(
     let start = piece.end - query[piece.clone()].trim_start_matches(is_edge).len();
     let name = query[start..piece.end].trim_end_matches(is_edge);
     let hash = start + name.find('#')?;
-    Some((
-        start..hash,
-        hash..start + name.len(),
-        ontology.numbered_sense(name)?,
-    ))
+    Some((start..hash, hash..start + name.len(), ontology.numbered_sense(name)?))
 }
 
 #[cfg(test)]
@@ -138,10 +125,7 @@ mod tests {
         assert_eq!(parsed.excluded, ["mud", "wet sand"]);
         assert_eq!(&query[parsed.emphases[0].clone()], "steep slope");
         assert_eq!(&query[parsed.senses[0].0.clone()], "bank");
-        assert_eq!(
-            crate::text::stems(&parsed.text),
-            ["river", "bank", "steep", "slope", "bank"]
-        );
+        assert_eq!(crate::text::stems(&parsed.text), ["river", "bank", "steep", "slope", "bank"]);
     }
 
     #[test]
@@ -158,13 +142,7 @@ mod tests {
             "a*b*",
             "\"\"",
         ] {
-            assert_eq!(
-                operators(query),
-                Parsed {
-                    text: query.into(),
-                    ..Parsed::default()
-                }
-            );
+            assert_eq!(operators(query), Parsed { text: query.into(), ..Parsed::default() });
         }
     }
 }

@@ -21,12 +21,8 @@ type Phrases = Vec<(String, f32)>;
 
 pub fn add_translations(query: &mut Query, index: &Index) -> index::Result<()> {
     let translations = index.translations();
-    let paired = |stems: &[String]| {
-        translations
-            .pairs(stems)
-            .into_iter()
-            .map(|phrase| (phrase, 1.0))
-    };
+    let paired =
+        |stems: &[String]| translations.pairs(stems).into_iter().map(|phrase| (phrase, 1.0));
     for (number, unit) in query.units.iter().enumerate() {
         let mut phrases = through_senses(unit, translations);
         if !unit.chosen {
@@ -57,9 +53,7 @@ fn through_senses(unit: &Unit, translations: &Translations) -> Phrases {
             _ => english_words(synset),
         };
         phrases.extend(
-            words
-                .into_iter()
-                .map(|(word, weight)| (word, THROUGH_SENSE * share.sqrt() * weight)),
+            words.into_iter().map(|(word, weight)| (word, THROUGH_SENSE * share.sqrt() * weight)),
         );
     }
     phrases
@@ -68,9 +62,7 @@ fn through_senses(unit: &Unit, translations: &Translations) -> Phrases {
 /// A synset's words, each with the chance that it has this sense.
 fn english_words(synset: SynsetId) -> Phrases {
     let senses = Lexicon::embedded().synset(synset).senses();
-    senses
-        .map(|sense| (sense.entry.lemma().to_owned(), sense.prior()))
-        .collect()
+    senses.map(|sense| (sense.entry.lemma().to_owned(), sense.prior())).collect()
 }
 
 /// The phrases that the index may hold, as one stand-in.
@@ -92,9 +84,7 @@ fn stand_in(
     let mut best = Vec::from_iter(best);
     best.sort_by(|a, b| b.1.total_cmp(&a.1));
     let best = best.into_iter().take(MAX_TRANSLATIONS);
-    let members: Vec<_> = best
-        .map(|(stems, weight)| (Target::Stems(stems), weight))
-        .collect();
+    let members: Vec<_> = best.map(|(stems, weight)| (Target::Stems(stems), weight)).collect();
     Ok((!members.is_empty()).then_some(StandIn {
         kind: Kind::Translation,
         strength: 1.0,

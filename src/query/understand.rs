@@ -31,25 +31,13 @@ impl Query {
             annotator.annotate_query(&parsed.text, &mut annotation);
         }
         let phrases = |texts: &mut dyn Iterator<Item = &str>| {
-            texts
-                .map(text::stems)
-                .filter(|stems| !stems.is_empty())
-                .collect()
+            texts.map(text::stems).filter(|stems| !stems.is_empty()).collect()
         };
         let mut query = Self {
             text: typed.into(),
             plain: parsed.plain(),
-            stems: annotation
-                .words
-                .iter()
-                .map(|word| annotator.stem(word.stem).into())
-                .collect(),
-            wording: wording_hash(
-                annotation
-                    .words
-                    .iter()
-                    .map(|word| annotator.normal(word.form)),
-            ),
+            stems: annotation.words.iter().map(|word| annotator.stem(word.stem).into()).collect(),
+            wording: wording_hash(annotation.words.iter().map(|word| annotator.normal(word.form))),
             required: phrases(&mut parsed.phrases.iter().map(|span| &parsed.text[span.clone()])),
             excluded: phrases(&mut parsed.excluded.iter().map(String::as_str)),
             ..Self::default()
@@ -106,23 +94,14 @@ impl Query {
                     unit: None,
                 });
             }
-            let is_emphasised = parsed
-                .emphases
-                .iter()
-                .any(|emphasis| emphasis.contains(&span.start));
-            self.terms[number].weight += if is_emphasised {
-                EMPHASISED_WEIGHT
-            } else {
-                TYPED_WEIGHT
-            };
+            let is_emphasised =
+                parsed.emphases.iter().any(|emphasis| emphasis.contains(&span.start));
+            self.terms[number].weight +=
+                if is_emphasised { EMPHASISED_WEIGHT } else { TYPED_WEIGHT };
             self.sequence.push(number);
             number
         };
-        words
-            .iter()
-            .zip(counts)
-            .map(|(word, counts)| counts.then(|| term_of(word)))
-            .collect()
+        words.iter().zip(counts).map(|(word, counts)| counts.then(|| term_of(word))).collect()
     }
 
     fn collect_units(
@@ -154,11 +133,8 @@ impl Query {
         }
         for unit in &annotation.units {
             let span = span_of(places(&unit.words));
-            let terms: Vec<usize> = term_of_word[places(&unit.words)]
-                .iter()
-                .flatten()
-                .copied()
-                .collect();
+            let terms: Vec<usize> =
+                term_of_word[places(&unit.words)].iter().flatten().copied().collect();
             let is_chosen = parsed
                 .senses
                 .iter()
@@ -178,12 +154,9 @@ impl Query {
         // A repeated word keeps the senses of its first occurrence.
         let mut seen = hashbrown::HashSet::new();
         self.units.retain(|unit| seen.insert(unit.terms.clone()));
-        self.units
-            .sort_by_key(|unit| (unit.span.start, std::cmp::Reverse(unit.span.end)));
+        self.units.sort_by_key(|unit| (unit.span.start, std::cmp::Reverse(unit.span.end)));
         for (number, unit) in self.units.iter().enumerate() {
-            unit.terms
-                .iter()
-                .for_each(|&term| _ = self.terms[term].unit.get_or_insert(number));
+            unit.terms.iter().for_each(|&term| _ = self.terms[term].unit.get_or_insert(number));
         }
     }
 

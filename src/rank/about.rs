@@ -37,18 +37,14 @@ impl Searcher {
     /// [`search`](Self::search), for options that have constraints. The query is one more aspect.
     pub(super) fn search_about(&mut self, query: &Query, options: &Options) -> Result<Results> {
         let index = &self.index().clone();
-        let length: usize = options
-            .about
-            .iter()
-            .chain(&options.aspects)
-            .map(|text| text.len() + 1)
-            .sum();
+        let length: usize =
+            options.about.iter().chain(&options.aspects).map(|text| text.len() + 1).sum();
         if length > MAX_QUERY_BYTES {
             return Err(Error::QueryTooLong(length));
         }
         if options.relax.is_some() {
             return Err(
-                facts::Error::Unfit("a search about individuals cannot be relaxed".into()).into(),
+                facts::Error::Unfit("a search about individuals cannot be relaxed".into()).into()
             );
         }
         let (about, objects, mut notes) = resolve(index, &options.about)?;
@@ -70,9 +66,7 @@ impl Searcher {
                 .map(|doc| doc as usize)
                 .collect();
         }
-        let mut pages = degrees(index, &objects, &aspects, |doc| {
-            allowed.contains(doc as usize)
-        })?;
+        let mut pages = degrees(index, &objects, &aspects, |doc| allowed.contains(doc as usize))?;
         // Large classes take many pages to 1, so the sum before its cap breaks ties.
         pages.sort_unstable_by(|(a, x), (b, y)| {
             let uncapped = || rank_order(index, (x.object as f32, *a), (y.object as f32, *b));
@@ -81,39 +75,23 @@ impl Searcher {
         let ranked: Vec<_> = pages
             .iter()
             .take(options.depth())
-            .map(|&(doc, evidence)| Ranked {
-                doc,
-                score: evidence.score(),
-                signals: None,
-            })
+            .map(|&(doc, evidence)| Ranked { doc, score: evidence.score(), signals: None })
             .collect();
 
         let shown = self.understand(
             &heaviest_words(&objects, &aspects),
             Syntax::Plain,
-            &Options {
-                mode: Mode::Keyword,
-                ..Options::default()
-            },
+            &Options { mode: Mode::Keyword, ..Options::default() },
         )?;
         let mut results = self.results(
             &shown,
             &ranked,
             pages.len(),
-            &Options {
-                explain: false,
-                ..options.clone()
-            },
+            &Options { explain: false, ..options.clone() },
         )?;
-        for (hit, &(_, evidence)) in results
-            .hits
-            .iter_mut()
-            .zip(pages.iter().skip(options.offset))
+        for (hit, &(_, evidence)) in results.hits.iter_mut().zip(pages.iter().skip(options.offset))
         {
-            hit.evidence = Some(Evidence {
-                object: evidence.object.min(1.0),
-                ..evidence
-            });
+            hit.evidence = Some(Evidence { object: evidence.object.min(1.0), ..evidence });
         }
         Ok(Results {
             query: query.text.clone(),
@@ -142,9 +120,7 @@ fn resolve(index: &Index, constraints: &[String]) -> Result<(About, Vec<Words>, 
         let constraint = facts.constraint(text)?;
         notes.extend(constraint.notes);
         if constraint.individuals.is_empty() {
-            notes.push(format!(
-                "no individual satisfies {text:?}, so its words were searched for"
-            ));
+            notes.push(format!("no individual satisfies {text:?}, so its words were searched for"));
         }
         individuals.extend(constraint.individuals);
         objects.push(constraint.evidence);
@@ -152,11 +128,8 @@ fn resolve(index: &Index, constraints: &[String]) -> Result<(About, Vec<Words>, 
     individuals.sort_unstable();
     individuals.dedup();
     let total = individuals.len();
-    let individuals = individuals
-        .into_iter()
-        .take(INDIVIDUALS_LISTED)
-        .map(|(name, _)| name)
-        .collect();
+    let individuals =
+        individuals.into_iter().take(INDIVIDUALS_LISTED).map(|(name, _)| name).collect();
     Ok((About { total, individuals }, objects, notes))
 }
 
@@ -165,7 +138,7 @@ fn aspect(text: &str) -> Result<Words> {
     facts::add_direction(&mut direction, 1.0, facts::words(text));
     if direction.is_empty() {
         return Err(
-            facts::Error::Unfit(format!("the aspect {text:?} has no word to search for")).into(),
+            facts::Error::Unfit(format!("the aspect {text:?} has no word to search for")).into()
         );
     }
     Ok(direction)
@@ -179,10 +152,7 @@ fn degrees(
     aspects: &[Words],
     is_allowed: impl Fn(DocId) -> bool,
 ) -> index::Result<Vec<(DocId, Evidence)>> {
-    let (by_object, by_aspect) = (
-        best_products(index, objects)?,
-        best_products(index, aspects)?,
-    );
+    let (by_object, by_aspect) = (best_products(index, objects)?, best_products(index, aspects)?);
     let matches = |&doc: &DocId| {
         by_object[doc as usize] > 0.0
             && (aspects.is_empty() || by_aspect[doc as usize] > 0.0)
@@ -190,24 +160,11 @@ fn degrees(
     };
     let mut counts = HashMap::new();
     let evidence = |doc: DocId| {
-        index
-            .record(doc)
-            .words()
-            .for_each(|word| *counts.entry(word).or_insert(0u64) += 1);
-        let length = (counts
-            .drain()
-            .map(|(_, count)| count * count)
-            .sum::<u64>()
-            .max(1) as f64)
-            .sqrt();
+        index.record(doc).words().for_each(|word| *counts.entry(word).or_insert(0u64) += 1);
+        let length =
+            (counts.drain().map(|(_, count)| count * count).sum::<u64>().max(1) as f64).sqrt();
         let aspect = (!aspects.is_empty()).then(|| by_aspect[doc as usize] / length);
-        (
-            doc,
-            Evidence {
-                object: by_object[doc as usize] / length,
-                aspect,
-            },
-        )
+        (doc, Evidence { object: by_object[doc as usize] / length, aspect })
     };
     Ok(index.docs().filter(matches).map(evidence).collect())
 }
@@ -222,9 +179,7 @@ fn best_products(index: &Index, vectors: &[Words]) -> index::Result<Vec<f64>> {
                 products[posting.doc as usize] += weight * f64::from(posting.frequency);
             }
         }
-        best.iter_mut()
-            .zip(products)
-            .for_each(|(best, product)| *best = best.max(product));
+        best.iter_mut().zip(products).for_each(|(best, product)| *best = best.max(product));
     }
     Ok(best)
 }
@@ -232,11 +187,8 @@ fn best_products(index: &Index, vectors: &[Words]) -> index::Result<Vec<f64>> {
 fn heaviest_words(objects: &[Words], aspects: &[Words]) -> String {
     let mut evidence: Vec<_> = objects.iter().flat_map(Words::values).collect();
     evidence.sort_by(|a, b| b.1.total_cmp(&a.1));
-    let words = aspects
-        .iter()
-        .flat_map(Words::values)
-        .chain(evidence)
-        .map(|(word, _)| word.as_str());
+    let words =
+        aspects.iter().flat_map(Words::values).chain(evidence).map(|(word, _)| word.as_str());
     words
         .filter(|word| word.len() <= crate::text::MAX_STEM_BYTES)
         .take(WORDS_HIGHLIGHTED)

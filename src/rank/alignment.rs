@@ -28,21 +28,9 @@ impl Aligner {
         let total: f32 = worths.iter().take(MAX_WORDS).map(|worth| worth.typed).sum();
         let term = |(term, worth): (&crate::query::Term, &TermWorth)| {
             let key = term.searched_key();
-            Term {
-                key,
-                vector: key.gloss_vector(),
-                share: worth.typed / total,
-            }
+            Term { key, vector: key.gloss_vector(), share: worth.typed / total }
         };
-        Self {
-            terms: query
-                .terms
-                .iter()
-                .zip(worths)
-                .take(MAX_WORDS)
-                .map(term)
-                .collect(),
-        }
+        Self { terms: query.terms.iter().zip(worths).take(MAX_WORDS).map(term).collect() }
     }
 
     /// How much of the query these words meet, and how much of them the query meets.
@@ -68,12 +56,5 @@ fn align(terms: &[Term], words: &[StemKey], model: &Model) -> (f32, f32) {
         let idf = model.usage(word).idf;
         (words_met, words_total) = (words_met + idf * met, words_total + idf);
     }
-    (
-        terms
-            .iter()
-            .zip(terms_met)
-            .map(|(term, met)| term.share * met)
-            .sum(),
-        words_met / words_total,
-    )
+    (terms.iter().zip(terms_met).map(|(term, met)| term.share * met).sum(), words_met / words_total)
 }

@@ -13,19 +13,12 @@ impl Bm25 {
     pub fn new(k1: f32, b: f32, documents: usize, mean_length: f32) -> Self {
         // The floor keeps 0 / 0 away from a missing word when k1 or the length is 0.
         let fixed = (k1 * (1.0 - b)).max(1e-6);
-        Self {
-            documents: documents as f32,
-            fixed,
-            per_word: k1 * b / mean_length.max(1.0),
-        }
+        Self { documents: documents as f32, fixed, per_word: k1 * b / mean_length.max(1.0) }
     }
 
     /// The same for texts this many times as long, such as titles.
     pub fn scaled(self, factor: f32) -> Self {
-        Self {
-            per_word: self.per_word / factor,
-            ..self
-        }
+        Self { per_word: self.per_word / factor, ..self }
     }
 
     pub fn idf(&self, holding: usize) -> f32 {

@@ -47,10 +47,7 @@ pub struct Chains<'a> {
 
 impl<'a> Chains<'a> {
     pub fn new(index: &'a Index) -> Self {
-        Self {
-            index,
-            known: HashMap::new(),
-        }
+        Self { index, known: HashMap::new() }
     }
 
     pub fn vector(
@@ -59,16 +56,12 @@ impl<'a> Chains<'a> {
         scale: impl Fn(ConceptId) -> f32,
     ) -> index::Result<ChainVector> {
         let index = self.index;
-        let frequencies: Vec<_> = index
-            .record(doc)
-            .concepts()
-            .filter(|&(concept, _)| is_thing(concept))
-            .collect();
+        let frequencies: Vec<_> =
+            index.record(doc).concepts().filter(|&(concept, _)| is_thing(concept)).collect();
         for &(concept, _) in &frequencies {
             if !self.known.contains_key(&concept) {
                 let idf = idf(index.len(), index.doc_freq(Term::Concept(concept))?);
-                self.known
-                    .insert(concept, (idf, parents(index.ontology(), concept)));
+                self.known.insert(concept, (idf, parents(index.ontology(), concept)));
             }
         }
         let weights = weights(
@@ -82,9 +75,7 @@ impl<'a> Chains<'a> {
 
 /// Whether it is a noun or one of the user's concepts.
 fn is_thing(concept: ConceptId) -> bool {
-    concept
-        .synset()
-        .is_none_or(|id| Lexicon::embedded().synset(id).pos() == Pos::Noun)
+    concept.synset().is_none_or(|id| Lexicon::embedded().synset(id).pos() == Pos::Noun)
 }
 
 fn parents(ontology: &Ontology, concept: ConceptId) -> SmallVec<[ConceptId; 2]> {
@@ -105,35 +96,20 @@ fn weights<'a>(
     parents: impl Fn(ConceptId) -> &'a [ConceptId],
     idf: impl Fn(ConceptId) -> f32,
 ) -> Vec<f32> {
-    let mut sums: Vec<_> = frequencies
-        .iter()
-        .map(|&(_, frequency)| frequency)
-        .collect();
+    let mut sums: Vec<_> = frequencies.iter().map(|&(_, frequency)| frequency).collect();
     for (child, &(concept, frequency)) in frequencies.iter().enumerate() {
-        let place = |parent| {
-            frequencies
-                .binary_search_by_key(parent, |&(concept, _)| concept)
-                .ok()
-        };
+        let place = |parent| frequencies.binary_search_by_key(parent, |&(concept, _)| concept).ok();
         for parent in parents(concept).iter().filter_map(place) {
             sums[parent] += LINK_WEIGHT * frequency;
             sums[child] += LINK_WEIGHT * frequencies[parent].1;
         }
     }
-    frequencies
-        .iter()
-        .zip(sums)
-        .map(|(&(concept, _), sum)| sum * idf(concept))
-        .collect()
+    frequencies.iter().zip(sums).map(|(&(concept, _), sum)| sum * idf(concept)).collect()
 }
 
 fn normalised(frequencies: &[(ConceptId, f32)], weights: &[f32]) -> ChainVector {
-    let length = weights
-        .iter()
-        .map(|weight| weight * weight)
-        .sum::<f32>()
-        .sqrt()
-        .max(f32::MIN_POSITIVE);
+    let length =
+        weights.iter().map(|weight| weight * weight).sum::<f32>().sqrt().max(f32::MIN_POSITIVE);
     let link = |(&(concept, frequency), weight): (&(ConceptId, f32), &f32)| Link {
         concept,
         weight: weight / length,
@@ -151,10 +127,7 @@ pub fn names(
     most: usize,
 ) -> Vec<String> {
     concepts.sort_by(|a, b| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0)));
-    let used: HashSet<_> = docs
-        .iter()
-        .flat_map(|&doc| index.record(doc).words())
-        .collect();
+    let used: HashSet<_> = docs.iter().flat_map(|&doc| index.record(doc).words()).collect();
     let (mut names, mut named) = (Vec::new(), HashSet::new());
     for (concept, _) in concepts {
         if names.len() == most {
@@ -200,17 +173,11 @@ mod tests {
         let senses = || example["synsets"].as_object().unwrap().keys();
         let documents = example["documents"].as_object().unwrap();
         let holding = |name: &str| {
-            documents
-                .values()
-                .filter(|document| document.get(name).is_some())
-                .count() as u32
+            documents.values().filter(|document| document.get(name).is_some()).count() as u32
         };
         let known: HashMap<_, _> = senses()
             .map(|name| {
-                (
-                    sense(name),
-                    (name, idf(4, holding(name)), parents(&ontology, sense(name))),
-                )
+                (sense(name), (name, idf(4, holding(name)), parents(&ontology, sense(name))))
             })
             .collect();
 
@@ -219,11 +186,8 @@ mod tests {
                 .filter_map(|name| Some((sense(name), document[name].as_f64()? as f32)))
                 .collect();
             frequencies.sort_by_key(|&(concept, _)| concept);
-            let weights = weights(
-                &frequencies,
-                |concept| &known[&concept].2,
-                |concept| known[&concept].1,
-            );
+            let weights =
+                weights(&frequencies, |concept| &known[&concept].2, |concept| known[&concept].1);
             for ((concept, _), &weight) in frequencies.iter().zip(&weights) {
                 assert!(
                     is_near(weight, &example["weights"][id][known[concept].0]),
@@ -233,27 +197,16 @@ mod tests {
             normalised(&frequencies, &weights)
         };
         let vectors: Vec<_> = documents.iter().map(vector).collect();
-        let cosines: Vec<Vec<_>> = vectors
-            .iter()
-            .map(|a| vectors.iter().map(|b| a.cosine(b)).collect())
-            .collect();
+        let cosines: Vec<Vec<_>> =
+            vectors.iter().map(|a| vectors.iter().map(|b| a.cosine(b)).collect()).collect();
         for (a, b) in (0..4).flat_map(|a| (a + 1..4).map(move |b| (a, b))) {
-            assert!(is_near(
-                cosines[a][b],
-                &example["cosine"][format!("d{}-d{}", a + 1, b + 1)]
-            ));
+            assert!(is_near(cosines[a][b], &example["cosine"][format!("d{}-d{}", a + 1, b + 1)]));
         }
         let ids = |cluster: Vec<usize>| {
-            cluster
-                .iter()
-                .map(|place| format!("d{}", place + 1))
-                .collect::<Value>()
+            cluster.iter().map(|place| format!("d{}", place + 1)).collect::<Value>()
         };
         assert_eq!(
-            average_linkage(cosines, 0.2)
-                .into_iter()
-                .map(ids)
-                .collect::<Value>(),
+            average_linkage(cosines, 0.2).into_iter().map(ids).collect::<Value>(),
             example["clusters"]
         );
     }

@@ -58,10 +58,7 @@ impl Searcher {
     /// [`search`](Self::search), for options that have conditions or ask for relaxation.
     pub(super) fn search_graded(&mut self, query: &Query, options: &Options) -> Result<Results> {
         let index = &self.index().clone();
-        let Conditions {
-            requirements,
-            mut notes,
-        } = match &options.conditions {
+        let Conditions { requirements, mut notes } = match &options.conditions {
             Some(text) => Conditions::read(text, index, self.annotator())?,
             None => Conditions::default(),
         };
@@ -82,20 +79,13 @@ impl Searcher {
             .map(|relax| Relaxation::of(request, relax))
             .transpose()?
             .flatten();
-        if relaxation
-            .as_ref()
-            .is_some_and(|relaxation| relaxation.total() == 0)
-        {
+        if relaxation.as_ref().is_some_and(|relaxation| relaxation.total() == 0) {
             notes.push("no document has every term, however far they may be widened".into());
             // Partial matches are better than none, unless the user has set bounds that they break.
             relaxation.take_if(|_| !options.relax.as_ref().is_some_and(Relax::is_bounded));
         }
 
-        let unscored = |(doc, score)| Ranked {
-            doc,
-            score,
-            signals: None,
-        };
+        let unscored = |(doc, score)| Ranked { doc, score, signals: None };
         let depth = options.depth();
         let (ranked, total) = match &relaxation {
             Some(relaxation) => (
@@ -123,10 +113,8 @@ impl Searcher {
         };
 
         let mut results = self.results(query, &ranked, total, options)?;
-        for (hit, &Ranked { doc, .. }) in results
-            .hits
-            .iter_mut()
-            .zip(ranked.iter().skip(options.offset))
+        for (hit, &Ranked { doc, .. }) in
+            results.hits.iter_mut().zip(ranked.iter().skip(options.offset))
         {
             let relaxed = relaxation
                 .as_ref()
@@ -197,13 +185,7 @@ impl Searcher {
                 ranked.extend(self.rank(query, options, depth, Some(&is_between))?.0);
             }
             ranked.extend(
-                self.rank(
-                    query,
-                    options,
-                    depth,
-                    Some(&|doc| grades.of_document(doc) == least),
-                )?
-                .0,
+                self.rank(query, options, depth, Some(&|doc| grades.of_document(doc) == least))?.0,
             );
             ranked.sort_by_key(|ranked| std::cmp::Reverse(grades.of_document(ranked.doc)));
         }
@@ -212,11 +194,7 @@ impl Searcher {
 }
 
 fn holding(index: &Index, stems: &[String]) -> Result<FixedBitSet> {
-    Ok(index
-        .phrase_postings(stems)?
-        .iter()
-        .map(|posting| posting.doc as usize)
-        .collect())
+    Ok(index.phrase_postings(stems)?.iter().map(|posting| posting.doc as usize).collect())
 }
 
 /// A score in the order of the grades: the necessity, with the possibility in its last digits.
@@ -235,10 +213,7 @@ fn fit(
     let describe = |(one, grades): (&Requirement, &Vec<Degrees>)| ConditionGrade {
         condition: one.text.clone(),
         field: one.field.name.clone(),
-        values: columns::items(fields, &one.field.name)
-            .into_iter()
-            .cloned()
-            .collect(),
+        values: columns::items(fields, &one.field.name).into_iter().cloned().collect(),
         degrees: grades[doc as usize],
     };
     let conditions: Vec<_> = graded.map(describe).collect();
@@ -251,10 +226,5 @@ fn fit(
         None if grades.of_document(doc).is_certain() => Tier::Certain,
         None => Tier::Possible,
     };
-    Fit {
-        tier,
-        weakest: weakest.map(|grade| grade.condition.clone()),
-        conditions,
-        relaxed,
-    }
+    Fit { tier, weakest: weakest.map(|grade| grade.condition.clone()), conditions, relaxed }
 }

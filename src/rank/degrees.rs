@@ -16,23 +16,15 @@ pub struct Grader<'a> {
 
 impl<'a> Grader<'a> {
     pub fn new(query: &'a Query, ontology: &'a Ontology) -> Self {
-        Self {
-            query,
-            ontology,
-            rows: vec![OnceCell::new(); query.units.len()],
-        }
+        Self { query, ontology, rows: vec![OnceCell::new(); query.units.len()] }
     }
 
     /// All of a text's concepts hold at once, so each term takes the best of them, and the query the
     /// worst of its terms. `is_written` tells whether the document has a term's own word.
     pub fn grade(&self, record: &Record, is_written: impl Fn(usize) -> bool) -> Degrees {
         let term = |term: usize| {
-            let units = self
-                .query
-                .units
-                .iter()
-                .enumerate()
-                .filter(|(_, unit)| unit.terms.contains(&term));
+            let units =
+                self.query.units.iter().enumerate().filter(|(_, unit)| unit.terms.contains(&term));
             // The words of one of the user's phrases, or a word in another sense, are not the concept.
             let is_concept = |unit: &Unit| unit.kind == UnitKind::Label || unit.chosen;
             if is_written(term) && !units.clone().any(|(_, unit)| is_concept(unit)) {
@@ -42,17 +34,11 @@ impl<'a> Grader<'a> {
             rows.flat_map(|row| record.concepts().map(|(concept, _)| row.get(concept)))
                 .fold(Degrees::NONE, Degrees::or)
         };
-        (0..self.query.terms.len())
-            .map(term)
-            .fold(Degrees::CERTAIN, Degrees::and)
+        (0..self.query.terms.len()).map(term).fold(Degrees::CERTAIN, Degrees::and)
     }
 
     fn row(&self, unit: &Unit) -> Row {
-        let senses: Vec<_> = unit
-            .likely_senses()
-            .iter()
-            .map(|&(sense, _)| sense)
-            .collect();
+        let senses: Vec<_> = unit.likely_senses().iter().map(|&(sense, _)| sense).collect();
         self.ontology.row_of_any(&senses)
     }
 }

@@ -20,19 +20,15 @@ impl<'a> Entities<'a> {
         let covered =
             stand_ins.filter(|stand_in| matches!(stand_in.kind, Kind::Synonym | Kind::Narrower));
         let wanted =
-            covered
-                .flat_map(|stand_in| &stand_in.members)
-                .filter_map(|(target, weight)| match target {
+            covered.flat_map(|stand_in| &stand_in.members).filter_map(|(target, weight)| {
+                match target {
                     Target::Concept(concept) if concept.synset().is_none() => {
                         Some((*concept, *weight))
                     }
                     _ => None,
-                });
-        Self {
-            index,
-            wanted: wanted.collect(),
-            idfs: HashMap::new(),
-        }
+                }
+            });
+        Self { index, wanted: wanted.collect(), idfs: HashMap::new() }
     }
 
     pub fn cosine(&mut self, record: &Record) -> index::Result<f32> {
@@ -41,22 +37,17 @@ impl<'a> Entities<'a> {
         }
         let (mut product, mut square) = (0.0, 0.0);
         // The published weight also divides by the highest frequency, which a cosine does not notice.
-        for (concept, frequency) in record
-            .concepts()
-            .filter(|(concept, _)| concept.synset().is_none())
+        for (concept, frequency) in
+            record.concepts().filter(|(concept, _)| concept.synset().is_none())
         {
             if !self.idfs.contains_key(&concept) {
                 let holding = self.index.doc_freq(Term::Concept(concept))?.max(1);
-                self.idfs
-                    .insert(concept, (self.index.len() as f32 / holding as f32).ln());
+                self.idfs.insert(concept, (self.index.len() as f32 / holding as f32).ln());
             }
             let weight = frequency * self.idfs[&concept];
             product += weight * self.wanted.get(&concept).unwrap_or(&0.0);
             square += weight * weight;
         }
-        Ok(product
-            / (square * self.wanted.len() as f32)
-                .sqrt()
-                .max(f32::MIN_POSITIVE))
+        Ok(product / (square * self.wanted.len() as f32).sqrt().max(f32::MIN_POSITIVE))
     }
 }

@@ -18,30 +18,18 @@ const STAND_INS_SHOWN: usize = 6;
 /// The signals that add to a score, largest first.
 pub fn shares(ranked: &Ranked, weights: &Signals, is_keyword: bool) -> Vec<Share> {
     let Some(signals) = &ranked.signals else {
-        return vec![Share {
-            signal: is_keyword.then_some(Signal::Words),
-            share: ranked.score,
-        }];
+        return vec![Share { signal: is_keyword.then_some(Signal::Words), share: ranked.score }];
     };
-    let share = |&signal| Share {
-        signal: Some(signal),
-        share: signals[signal] * weights[signal],
-    };
-    let mut shares: Vec<_> = Signal::ALL
-        .iter()
-        .map(share)
-        .filter(|share| share.share != 0.0)
-        .collect();
+    let share = |&signal| Share { signal: Some(signal), share: signals[signal] * weights[signal] };
+    let mut shares: Vec<_> =
+        Signal::ALL.iter().map(share).filter(|share| share.share != 0.0).collect();
     shares.sort_by(|a, b| b.share.total_cmp(&a.share));
     shares
 }
 
 pub fn corrections(query: &Query) -> Vec<Correction> {
     let correction = |term: &crate::query::Term| {
-        Some(Correction {
-            typed: term.text.clone(),
-            searched: term.correction.clone()?,
-        })
+        Some(Correction { typed: term.text.clone(), searched: term.correction.clone()? })
     };
     query.terms.iter().filter_map(correction).collect()
 }
@@ -75,12 +63,7 @@ pub fn words(query: &Query, index: &Index) -> index::Result<Vec<QueryWord>> {
             senses,
         })
     };
-    query
-        .units
-        .iter()
-        .filter(|unit| unit.kind != UnitKind::Part)
-        .map(word)
-        .collect()
+    query.units.iter().filter(|unit| unit.kind != UnitKind::Part).map(word).collect()
 }
 
 /// For each of a unit's senses, how many documents hold the word and have that sense weightiest.
@@ -90,13 +73,8 @@ fn count_senses(unit: &Unit, query: &Query, index: &Index) -> index::Result<Vec<
     for (place, &(concept, _)) in unit.senses.iter().enumerate() {
         let mut at = 0;
         for posting in index.postings(Term::Concept(concept))? {
-            at += holders[at..]
-                .iter()
-                .take_while(|holder| holder.doc < posting.doc)
-                .count();
-            if holders
-                .get(at)
-                .is_some_and(|holder| holder.doc == posting.doc)
+            at += holders[at..].iter().take_while(|holder| holder.doc < posting.doc).count();
+            if holders.get(at).is_some_and(|holder| holder.doc == posting.doc)
                 && posting.frequency > weightiest[at].0
             {
                 weightiest[at] = (posting.frequency, Some(place));
@@ -104,21 +82,14 @@ fn count_senses(unit: &Unit, query: &Query, index: &Index) -> index::Result<Vec<
         }
     }
     let mut counts = vec![0; unit.senses.len()];
-    weightiest
-        .into_iter()
-        .filter_map(|(_, place)| place)
-        .for_each(|place| counts[place] += 1);
+    weightiest.into_iter().filter_map(|(_, place)| place).for_each(|place| counts[place] += 1);
     Ok(counts)
 }
 
 fn gloss(concept: ConceptId, ontology: &Ontology) -> String {
     match concept.synset() {
         Some(synset) => Lexicon::embedded().synset(synset).definition().into(),
-        None => ontology
-            .labels(concept)
-            .take(STAND_INS_SHOWN)
-            .collect::<Vec<_>>()
-            .join(", "),
+        None => ontology.labels(concept).take(STAND_INS_SHOWN).collect::<Vec<_>>().join(", "),
     }
 }
 

@@ -25,23 +25,15 @@ pub struct Grades {
 impl Grades {
     pub fn of(index: &Index, requirements: &[Requirement], allowed: &FixedBitSet) -> Result<Self> {
         let mut overall = vec![Degrees::NONE; index.lengths().len()];
-        allowed
-            .ones()
-            .for_each(|doc| overall[doc] = Degrees::CERTAIN);
+        allowed.ones().for_each(|doc| overall[doc] = Degrees::CERTAIN);
         let by_requirement = requirements
             .iter()
             .map(|requirement| grade(index, requirement))
             .collect::<Result<Vec<_>>>()?;
         for grades in &by_requirement {
-            overall
-                .iter_mut()
-                .zip(grades)
-                .for_each(|(all, &one)| *all = all.and(one));
+            overall.iter_mut().zip(grades).for_each(|(all, &one)| *all = all.and(one));
         }
-        Ok(Self {
-            by_requirement,
-            overall,
-        })
+        Ok(Self { by_requirement, overall })
     }
 
     pub fn of_document(&self, doc: DocId) -> Degrees {
@@ -61,19 +53,13 @@ impl Grades {
         first_by(self.matching().rev(), count, overall, |doc| {
             let mut weakest_first = SmallVec::<[Degree; 8]>::new();
             if overall(doc) != Degrees::CERTAIN && self.by_requirement.len() > 1 {
-                let grades = || {
-                    self.by_requirement
-                        .iter()
-                        .map(|grades| grades[doc as usize])
-                };
+                let grades = || self.by_requirement.iter().map(|grades| grades[doc as usize]);
                 weakest_first.extend(
                     grades()
                         .map(|grade| grade.necessity)
                         .chain(grades().map(|grade| grade.possibility)),
                 );
-                weakest_first
-                    .chunks_mut(self.by_requirement.len())
-                    .for_each(<[_]>::sort_unstable);
+                weakest_first.chunks_mut(self.by_requirement.len()).for_each(<[_]>::sort_unstable);
             }
             (weakest_first, index.id(doc))
         })
@@ -101,10 +87,7 @@ pub fn first_by<K: Ord, T: Ord>(
             }
         }
     }
-    best.into_sorted_vec()
-        .into_iter()
-        .map(|Reverse((.., doc))| doc)
-        .collect()
+    best.into_sorted_vec().into_iter().map(|Reverse((.., doc))| doc).collect()
 }
 
 fn grade(index: &Index, requirement: &Requirement) -> Result<Vec<Degrees>> {
@@ -127,16 +110,10 @@ fn grade(index: &Index, requirement: &Requirement) -> Result<Vec<Degrees>> {
         Role::Wanted | Role::Filter => {}
         Role::NegatedFilter => grades.iter_mut().for_each(|grade| *grade = grade.negated()),
         Role::Excluded => grades.iter_mut().for_each(|grade| {
-            *grade = if grade.is_certain() {
-                Degrees::NONE
-            } else {
-                Degrees::CERTAIN
-            }
+            *grade = if grade.is_certain() { Degrees::NONE } else { Degrees::CERTAIN }
         }),
     }
-    grades
-        .iter_mut()
-        .for_each(|grade| *grade = grade.with_importance(requirement.importance));
+    grades.iter_mut().for_each(|grade| *grade = grade.with_importance(requirement.importance));
     Ok(grades)
 }
 
@@ -160,29 +137,20 @@ fn sorted_row(ontology: &Ontology, concepts: &[ConceptId]) -> Vec<(ConceptId, De
 
 /// A term against each document's title and text, in which all words and concepts hold at once.
 fn grade_text(index: &Index, term: &Alternative) -> index::Result<Vec<Degrees>> {
-    let start = if term.phrases.is_empty() {
-        Degrees::NONE
-    } else {
-        Degrees::CERTAIN
-    };
+    let start = if term.phrases.is_empty() { Degrees::NONE } else { Degrees::CERTAIN };
     let mut all = vec![start; index.lengths().len()];
     for phrase in &term.phrases {
         let mut one = vec![Degrees::NONE; all.len()];
-        let (concepts, degrees): (Vec<_>, Vec<_>) = sorted_row(index.ontology(), &phrase.concepts)
-            .into_iter()
-            .unzip();
+        let (concepts, degrees): (Vec<_>, Vec<_>) =
+            sorted_row(index.ontology(), &phrase.concepts).into_iter().unzip();
         index.each_concept_holder(&concepts, |place, doc| {
             one[doc as usize] = one[doc as usize].or(degrees[place])
         })?;
         if phrase.word.is_some() {
             let written = index.phrase_postings(&text::stems(&term.text[phrase.span.clone()]))?;
-            written
-                .iter()
-                .for_each(|posting| one[posting.doc as usize] = Degrees::CERTAIN);
+            written.iter().for_each(|posting| one[posting.doc as usize] = Degrees::CERTAIN);
         }
-        all.iter_mut()
-            .zip(one)
-            .for_each(|(all, one)| *all = all.and(one));
+        all.iter_mut().zip(one).for_each(|(all, one)| *all = all.and(one));
     }
     Ok(all)
 }

@@ -18,12 +18,7 @@ use crate::text;
 /// The most hits that are grouped at once; every pair of them is compared.
 pub const MAX_GROUPED_HITS: usize = 500;
 
-const MIX: Mix = Mix {
-    chains: 0.2,
-    words: 0.55,
-    glosses: 0.1,
-    topics: 0.15,
-};
+const MIX: Mix = Mix { chains: 0.2, words: 0.55, glosses: 0.1, topics: 0.15 };
 /// Clusters merge while their hits resemble one another by this much more than its median pair.
 const MARGIN: f32 = 0.035;
 /// Hits that resemble one another this much always merge, even if the whole page does.
@@ -76,25 +71,13 @@ pub fn groups<'a>(
         concepts.retain(|name| {
             text::content_words(name).any(|(_, stem)| !asked.contains(&StemKey::of(&stem)))
         });
-        add_shared_words(
-            index,
-            members.iter().map(|&place| &hits[place]),
-            asked,
-            &mut concepts,
-        );
+        add_shared_words(index, members.iter().map(|&place| &hits[place]), asked, &mut concepts);
         concepts.truncate(NAMES_IN_A_LABEL);
-        let label = if concepts.is_empty() {
-            query.text.clone()
-        } else {
-            concepts.join(", ")
-        };
+        let label = if concepts.is_empty() { query.text.clone() } else { concepts.join(", ") };
         Group {
             label,
             concepts,
-            hits: members
-                .iter()
-                .map(|&place| hits[place].id.clone())
-                .collect(),
+            hits: members.iter().map(|&place| hits[place].id.clone()).collect(),
         }
     };
     Ok(clusters.into_iter().map(group).collect())
@@ -117,17 +100,10 @@ fn common_to_all(query: &Query) -> Common {
 }
 
 fn median_of_pairs(similarities: &[Vec<f32>]) -> f32 {
-    let mut pairs: Vec<f32> = similarities
-        .iter()
-        .enumerate()
-        .flat_map(|(place, row)| &row[..place])
-        .copied()
-        .collect();
+    let mut pairs: Vec<f32> =
+        similarities.iter().enumerate().flat_map(|(place, row)| &row[..place]).copied().collect();
     pairs.sort_unstable_by(f32::total_cmp);
-    pairs
-        .get(pairs.len().saturating_sub(1) / 2)
-        .copied()
-        .unwrap_or(0.0)
+    pairs.get(pairs.len().saturating_sub(1) / 2).copied().unwrap_or(0.0)
 }
 
 /// Merges the two clusters with the best mean similarity until that falls below `least`.
@@ -136,14 +112,9 @@ pub fn average_linkage(mut means: Vec<Vec<f32>>, least: f32) -> Vec<Vec<usize>> 
     let mut clusters: Vec<Vec<usize>> = (0..means.len()).map(|place| vec![place]).collect();
     loop {
         let pairs = means.iter().enumerate().flat_map(|(a, row)| {
-            row.iter()
-                .enumerate()
-                .skip(a + 1)
-                .map(move |(b, &mean)| (mean, a, b))
+            row.iter().enumerate().skip(a + 1).map(move |(b, &mean)| (mean, a, b))
         });
-        let best = pairs
-            .filter(|pair| pair.0 >= least)
-            .min_by(|x, y| y.0.total_cmp(&x.0));
+        let best = pairs.filter(|pair| pair.0 >= least).min_by(|x, y| y.0.total_cmp(&x.0));
         let Some((_, a, b)) = best else {
             return clusters;
         };
@@ -163,10 +134,8 @@ pub fn average_linkage(mut means: Vec<Vec<f32>>, least: f32) -> Vec<Vec<usize>> 
 /// The members' concepts, by their weight in the cluster and by how much of the page's use is there.
 fn telling_concepts(portraits: &[Portrait], members: &[usize]) -> Vec<(ConceptId, f32)> {
     let mut totals = BTreeMap::<_, (f32, f32)>::new();
-    for link in members
-        .iter()
-        .flat_map(|&place| &portraits[place].chains.0)
-        .filter(|link| link.is_probable)
+    for link in
+        members.iter().flat_map(|&place| &portraits[place].chains.0).filter(|link| link.is_probable)
     {
         let (weight, holders) = totals.entry(link.concept).or_default();
         (*weight, *holders) = (*weight + link.weight, *holders + 1.0);
@@ -191,9 +160,8 @@ fn add_shared_words<'a>(
     let mut shown = BTreeMap::<StemKey, (usize, &str)>::new();
     for hit in hits {
         let words = text::content_words(&hit.title).chain(text::content_words(&hit.snippet.text));
-        let distinct: BTreeMap<_, _> = words
-            .map(|(word, stem)| (StemKey::of(&stem), word))
-            .collect();
+        let distinct: BTreeMap<_, _> =
+            words.map(|(word, stem)| (StemKey::of(&stem), word)).collect();
         for (key, word) in distinct
             .into_iter()
             .filter(|(key, word)| !asked.contains(key) && word.contains(char::is_alphabetic))
@@ -204,19 +172,14 @@ fn add_shared_words<'a>(
     let is_wanted = |key: StemKey, count: usize| {
         names.is_empty() || !key.is_known() && count > 1 && 2 * count > size
     };
-    let wanted = shown
-        .into_iter()
-        .filter(|&(key, (count, _))| is_wanted(key, count));
+    let wanted = shown.into_iter().filter(|&(key, (count, _))| is_wanted(key, count));
     let worth = |&(key, (count, _)): &(StemKey, (usize, &str))| {
         Reverse((count, index.model().usage(key).idf.to_bits()))
     };
     let Some((_, (_, word))) = wanted.min_by_key(worth) else {
         return;
     };
-    if !names
-        .iter()
-        .any(|name| name.to_lowercase().contains(&word.to_lowercase()))
-    {
+    if !names.iter().any(|name| name.to_lowercase().contains(&word.to_lowercase())) {
         names.insert(0, word.into());
     }
 }
@@ -231,9 +194,7 @@ mod tests {
             (0..similarities.len()).map(|place| vec![place]).collect();
         loop {
             let mean = |a: &[usize], b: &[usize]| {
-                a.iter()
-                    .flat_map(|&x| b.iter().map(move |&y| similarities[x][y]))
-                    .sum::<f32>()
+                a.iter().flat_map(|&x| b.iter().map(move |&y| similarities[x][y])).sum::<f32>()
                     / (a.len() * b.len()) as f32
             };
             let pairs = (0..clusters.len()).flat_map(|b| (0..b).map(move |a| (a, b)));
@@ -253,12 +214,10 @@ mod tests {
     fn running_means_equal_fresh_ones() {
         let mut random = fastrand::Rng::with_seed(3);
         for size in 0..25 {
-            let lower: Vec<Vec<f32>> = (0..size)
-                .map(|_| (0..size).map(|_| random.f32()).collect())
-                .collect();
-            let similarities: Vec<Vec<f32>> = (0..size)
-                .map(|a| (0..size).map(|b| lower[a.max(b)][a.min(b)]).collect())
-                .collect();
+            let lower: Vec<Vec<f32>> =
+                (0..size).map(|_| (0..size).map(|_| random.f32()).collect()).collect();
+            let similarities: Vec<Vec<f32>> =
+                (0..size).map(|a| (0..size).map(|b| lower[a.max(b)][a.min(b)]).collect()).collect();
             assert_eq!(
                 average_linkage(similarities.clone(), 0.55),
                 slow_linkage(&similarities, 0.55)

@@ -69,21 +69,14 @@ impl<'a> Likeness<'a> {
         best: &[f32],
         signals: impl Iterator<Item = (&'s mut Signals, f32)>,
     ) {
-        let mut shares = self
-            .index
-            .clouds()
-            .shares()
-            .of_query(&query.weighted_keys());
+        let mut shares = self.index.clouds().shares().of_query(&query.weighted_keys());
         let (mut words, mut topic) = (vec![0.0; self.counts.len()], [0.0; TOPIC_DIMENSIONS]);
         for (profile, &weight) in self.profiles.iter().zip(best) {
             self.bags[profile.bag.clone()]
                 .iter()
                 .for_each(|&(row, own)| words[row as usize] += weight * own);
             add_scaled(&mut topic, weight, &profile.topic);
-            shares
-                .iter_mut()
-                .zip(&profile.themes)
-                .for_each(|(share, own)| *share += weight * own);
+            shares.iter_mut().zip(&profile.themes).for_each(|(share, own)| *share += weight * own);
         }
         let total: f32 = shares.iter().sum();
         shares.iter_mut().for_each(|share| *share /= total);
@@ -118,9 +111,8 @@ impl<'a> Likeness<'a> {
 #[multiversion(targets("x86_64+avx2"))]
 fn weigh(bag: &mut [(u32, f32)], counts: &mut [u16], model: &Model) -> [f32; TOPIC_DIMENSIONS] {
     /// 1 + ln tf, which has nearly stopped growing by 15.
-    const DAMPED: [f32; 16] = [
-        0.0, 1.0, 1.69, 2.1, 2.39, 2.61, 2.79, 2.95, 3.08, 3.2, 3.3, 3.4, 3.48, 3.56, 3.64, 3.71,
-    ];
+    const DAMPED: [f32; 16] =
+        [0.0, 1.0, 1.69, 2.1, 2.39, 2.61, 2.79, 2.95, 3.08, 3.2, 3.3, 3.4, 3.48, 3.56, 3.64, 3.71];
     let (mut topic, mut square) = ([0.0; TOPIC_DIMENSIONS], f32::MIN_POSITIVE);
     for (row, weight) in &mut *bag {
         let usage = model.usage_at(*row as usize);

@@ -86,10 +86,7 @@ struct Found {
 
 impl Counters {
     fn with_capacity(capacity: usize) -> Self {
-        Self {
-            sieve: Box::new([0; _]),
-            counters: HashMap::with_capacity(capacity),
-        }
+        Self { sieve: Box::new([0; _]), counters: HashMap::with_capacity(capacity) }
     }
 
     fn add(&mut self, number: u32, counter: Counter) {
@@ -119,11 +116,7 @@ impl<'a> Matcher<'a> {
             }
             for (stand_in, &worth) in term.stand_ins.iter().zip(&worth.stand_ins) {
                 for &(ref target, weight) in &stand_in.members {
-                    let counter = |rest| Counter::StandIn {
-                        slot: slots.len(),
-                        weight,
-                        rest,
-                    };
+                    let counter = |rest| Counter::StandIn { slot: slots.len(), weight, rest };
                     match target {
                         Target::Concept(concept) => concepts.add(concept.0, counter(None)),
                         Target::Stems(words) => {
@@ -139,26 +132,16 @@ impl<'a> Matcher<'a> {
                         }
                     }
                 }
-                slots.push(Slot {
-                    term: number,
-                    kind: stand_in.kind,
-                    worth,
-                });
+                slots.push(Slot { term: number, kind: stand_in.kind, worth });
             }
         }
-        for (number, unit) in query
-            .units
-            .iter()
-            .enumerate()
-            .filter(|(_, unit)| unit.senses.len() > 1)
+        for (number, unit) in
+            query.units.iter().enumerate().filter(|(_, unit)| unit.senses.len() > 1)
         {
             for &(sense, probability) in &unit.senses {
                 concepts.add(
                     sense.0,
-                    Counter::Sense {
-                        unit: number,
-                        agreement: probability / unit.senses[0].1,
-                    },
+                    Counter::Sense { unit: number, agreement: probability / unit.senses[0].1 },
                 );
             }
         }
@@ -214,14 +197,8 @@ impl<'a> Matcher<'a> {
             .map(|worth| worth.typed)
             .fold(f32::MIN_POSITIVE, f32::max);
         let (mut covered, mut total, mut necessity) = (0.0, f32::MIN_POSITIVE, 1f32);
-        for (
-            found,
-            &TermWorth {
-                typed: worth,
-                is_held,
-                ..
-            },
-        ) in self.counts.terms.iter().zip(self.worths)
+        for (found, &TermWorth { typed: worth, is_held, .. }) in
+            self.counts.terms.iter().zip(self.worths)
         {
             let mut met = 0.0;
             if let Some((kind, gain)) = found.fill {
@@ -234,9 +211,7 @@ impl<'a> Matcher<'a> {
                 if has_title_and_text {
                     signals[Signal::Title] += scale
                         * worth
-                        * self
-                            .title_bm25
-                            .saturation(found.in_title, record.title_len as f32);
+                        * self.title_bm25.saturation(found.in_title, record.title_len as f32);
                 }
             }
             (covered, total) = (covered + worth * met, total + worth);
@@ -246,15 +221,10 @@ impl<'a> Matcher<'a> {
             }
         }
         (signals[Signal::Coverage], signals[Signal::Necessity]) = (covered / total, necessity);
-        let pairs = self
-            .pair_worths
-            .iter()
-            .zip(&self.counts.pairs)
-            .filter(|(_, count)| **count > 0.0);
-        signals[Signal::Pairs] = scale
-            * pairs
-                .map(|(worth, &count)| worth * saturation(count))
-                .sum::<f32>();
+        let pairs =
+            self.pair_worths.iter().zip(&self.counts.pairs).filter(|(_, count)| **count > 0.0);
+        signals[Signal::Pairs] =
+            scale * pairs.map(|(worth, &count)| worth * saturation(count)).sum::<f32>();
         signals[Signal::OtherSense] = -scale * self.worth_in_other_senses(saturation);
         self.counts.clear();
     }
@@ -319,22 +289,14 @@ impl<'a> Matcher<'a> {
     fn worth_in_other_senses(&self, saturation: impl Fn(f32) -> f32) -> f32 {
         let earned =
             |&term: &usize| self.worths[term].typed * saturation(self.counts.terms[term].count);
-        let used = self
-            .query
-            .units
-            .iter()
-            .zip(&self.counts.senses)
-            .filter(|(_, (all, _))| *all > 0.0);
+        let used =
+            self.query.units.iter().zip(&self.counts.senses).filter(|(_, (all, _))| *all > 0.0);
         let clashes = used.map(|(unit, (all, agreeing))| {
             // Squared, so that only a clear clash counts.
             let clash = (1.0 - agreeing / all).max(0.0).powi(2);
             clash
                 * unit.terms.iter().map(earned).sum::<f32>()
-                * if unit.chosen {
-                    CHOSEN_SENSE_FACTOR
-                } else {
-                    1.0
-                }
+                * if unit.chosen { CHOSEN_SENSE_FACTOR } else { 1.0 }
         });
         clashes.sum()
     }
@@ -352,8 +314,6 @@ impl Counts {
         self.terms.fill(Found::default());
         self.pairs.fill(0.0);
         self.senses.fill((0.0, 0.0));
-        self.touched
-            .drain(..)
-            .for_each(|slot| self.slots[slot] = 0.0);
+        self.touched.drain(..).for_each(|slot| self.slots[slot] = 0.0);
     }
 }

@@ -64,14 +64,7 @@ pub fn plan(index: &Index, query: &Query, bm25: Bm25, is_filtered: bool) -> inde
                 };
                 holding += holders.len();
                 if stand_in.finds && holders.len() > 0 {
-                    optional.push((
-                        number,
-                        Source {
-                            holders,
-                            worth: 0.0,
-                            scale,
-                        },
-                    ));
+                    optional.push((number, Source { holders, worth: 0.0, scale }));
                 }
             }
             let worth = weight * stand_in.strength * idf.min(bm25.idf(holding));

@@ -50,12 +50,7 @@ impl<'a> Presenter<'a> {
         let (mut by_stem, mut by_concept) =
             (HashMap::<_, Vec<_>>::new(), HashMap::<_, Vec<_>>::new());
         for (number, term) in query.terms.iter().enumerate() {
-            let literal = Answer {
-                term: number,
-                unit: None,
-                kind: Kind::Literal,
-                strength: 1.0,
-            };
+            let literal = Answer { term: number, unit: None, kind: Kind::Literal, strength: 1.0 };
             by_stem
                 .entry(term.stem.as_str())
                 .or_default()
@@ -63,21 +58,14 @@ impl<'a> Presenter<'a> {
             for stand_in in &term.stand_ins {
                 for (target, weight) in &stand_in.members {
                     let strength = reach(stand_in.kind) * stand_in.strength * weight;
-                    let answer = Answer {
-                        term: number,
-                        unit: stand_in.unit,
-                        kind: stand_in.kind,
-                        strength,
-                    };
+                    let answer =
+                        Answer { term: number, unit: stand_in.unit, kind: stand_in.kind, strength };
                     match target {
                         Target::Concept(concept) => {
                             by_concept.entry(*concept).or_default().push(answer)
                         }
                         Target::Stems(stems) => stems.iter().take(1).for_each(|first| {
-                            by_stem
-                                .entry(first.as_str())
-                                .or_default()
-                                .push((&stems[..], answer))
+                            by_stem.entry(first.as_str()).or_default().push((&stems[..], answer))
                         }),
                     }
                 }
@@ -109,18 +97,13 @@ impl<'a> Presenter<'a> {
                         | Kind::Translation
                 )
             };
-            found
-                .iter()
-                .any(|found| found.answer.term == term && is_same_word(found.answer.kind))
+            found.iter().any(|found| found.answer.term == term && is_same_word(found.answer.kind))
                 || record.words().any(|key| key == self.query.terms[term].key)
         };
         let degrees = self.grader.grade(&record, is_written);
 
-        let mut highlights: Vec<Match> = self
-            .worth_showing(found)
-            .iter()
-            .map(|found| self.describe(found, &document))
-            .collect();
+        let mut highlights: Vec<Match> =
+            self.worth_showing(found).iter().map(|found| self.describe(found, &document)).collect();
         let mut seen = HashSet::new();
         let matches = highlights
             .iter()
@@ -136,9 +119,7 @@ impl<'a> Presenter<'a> {
             m.field == Part::Title
                 || snippet.start <= m.start && m.end <= snippet.start + snippet.text.len()
         });
-        let Document {
-            id, title, fields, ..
-        } = document;
+        let Document { id, title, fields, .. } = document;
         Ok(Hit {
             id,
             score: ranked.score,
@@ -171,9 +152,7 @@ impl<'a> Presenter<'a> {
             (title, start) = ("", start + stretch.len());
             // A weak answer early in a long text must not hide the word itself further on.
             if start == document.text.len()
-                || found
-                    .iter()
-                    .any(|found| found.answer.kind <= Kind::Narrower)
+                || found.iter().any(|found| found.answer.kind <= Kind::Narrower)
             {
                 return found;
             }
@@ -189,23 +168,13 @@ impl<'a> Presenter<'a> {
         let words = &self.annotation.words;
         let place = |answer, covered: Range<usize>| {
             let (first, last) = (&words[covered.start], &words[covered.end - 1]);
-            let (part, offset) = if first.part == 0 {
-                (Part::Title, 0)
-            } else {
-                (Part::Text, text_offset)
-            };
-            Found {
-                answer,
-                part,
-                span: offset + first.start as usize..offset + last.end as usize,
-            }
+            let (part, offset) =
+                if first.part == 0 { (Part::Title, 0) } else { (Part::Text, text_offset) };
+            Found { answer, part, span: offset + first.start as usize..offset + last.end as usize }
         };
         for (at, word) in words.iter().enumerate() {
-            for &(stems, answer) in self
-                .by_stem
-                .get(annotator.stem(word.stem))
-                .into_iter()
-                .flatten()
+            for &(stems, answer) in
+                self.by_stem.get(annotator.stem(word.stem)).into_iter().flatten()
             {
                 let here = words[at..]
                     .iter()
@@ -220,24 +189,14 @@ impl<'a> Presenter<'a> {
             let covered = unit.words.start as usize..unit.words.end as usize;
             for (concept, probability) in self.annotation.concepts_of(unit) {
                 for &answer in self.by_concept.get(concept).into_iter().flatten() {
-                    let scripts = [
-                        words[covered.start].script,
-                        self.query.terms[answer.term].script,
-                    ];
+                    let scripts =
+                        [words[covered.start].script, self.query.terms[answer.term].script];
                     let is_translation = answer.kind == Kind::Synonym
                         && scripts[0] != scripts[1]
                         && !scripts.contains(&Script::Number);
-                    let kind = if is_translation {
-                        Kind::Translation
-                    } else {
-                        answer.kind
-                    };
+                    let kind = if is_translation { Kind::Translation } else { answer.kind };
                     found.push(place(
-                        Answer {
-                            kind,
-                            strength: answer.strength * probability,
-                            ..answer
-                        },
+                        Answer { kind, strength: answer.strength * probability, ..answer },
                         covered.clone(),
                     ));
                 }
@@ -251,12 +210,7 @@ impl<'a> Presenter<'a> {
         let is_weak =
             |answer: &Answer| answer.kind > Kind::Sound || answer.strength < LEAST_SHOWN_STRENGTH;
         found.sort_by_key(|found| {
-            (
-                found.answer.term,
-                found.part,
-                found.span.start,
-                found.answer.kind,
-            )
+            (found.answer.term, found.part, found.span.start, found.answer.kind)
         });
         found.dedup_by(|next, kept| {
             let overlaps = (next.answer.term, next.part) == (kept.answer.term, kept.part)
@@ -286,12 +240,7 @@ impl<'a> Presenter<'a> {
                     && (!is_weak(answer) || answer.strength == best[answer.term])
         });
         found.sort_by_key(|found| {
-            (
-                found.part,
-                found.span.start,
-                std::cmp::Reverse(found.span.end),
-                found.answer.kind,
-            )
+            (found.part, found.span.start, std::cmp::Reverse(found.span.end), found.answer.kind)
         });
         found
     }
@@ -300,14 +249,9 @@ impl<'a> Presenter<'a> {
         let Found { answer, part, span } = found;
         let query = answer
             .unit
-            .map_or(&self.query.terms[answer.term].text, |unit| {
-                &self.query.units[unit].text
-            });
-        let text = &(if *part == Part::Title {
-            &document.title
-        } else {
-            &document.text
-        })[span.clone()];
+            .map_or(&self.query.terms[answer.term].text, |unit| &self.query.units[unit].text);
+        let text =
+            &(if *part == Part::Title { &document.title } else { &document.text })[span.clone()];
         Match {
             query: query.clone(),
             text: text.into(),

@@ -39,9 +39,7 @@ pub fn rerank(
 ) -> index::Result<Vec<Ranked>> {
     let (head, tail) = candidates.best.split_at(depth.min(candidates.best.len()));
     let order = |a: &Ranked, b: &Ranked| rank_order(index, (a.score, a.doc), (b.score, b.doc));
-    let measured = head
-        .iter()
-        .zip(measure(index, query, candidates, head, bm25, weights)?);
+    let measured = head.iter().zip(measure(index, query, candidates, head, bm25, weights)?);
     let mut ranked: Vec<_> = measured
         .map(|(&(_, doc), signals)| Ranked {
             doc,
@@ -53,11 +51,7 @@ pub fn rerank(
     if let (Some(&Ranked { score: last, .. }), Some(&(next, _))) = (ranked.last(), tail.first()) {
         let top = last - 0.01 * last.abs().max(1e-3);
         let lowered = |score: f32| {
-            if top > 0.0 {
-                top * (score / next)
-            } else {
-                top + (score - next)
-            }
+            if top > 0.0 { top * (score / next) } else { top + (score - next) }
         };
         ranked.extend(tail.iter().map(|&(score, doc)| Ranked {
             doc,
@@ -83,11 +77,8 @@ fn measure(
     };
     let scale = best_score.recip();
     let records: Vec<_> = head.iter().map(|&(_, doc)| index.record(doc)).collect();
-    let mean_title = records
-        .iter()
-        .map(|record| record.title_len as f32)
-        .sum::<f32>()
-        / head.len() as f32;
+    let mean_title =
+        records.iter().map(|record| record.title_len as f32).sum::<f32>() / head.len() as f32;
     let title_bm25 = bm25.scaled(mean_title.max(1.0) / index.mean_length().max(1.0));
 
     let mut matcher = Matcher::new(query, &candidates.terms, bm25, title_bm25);
@@ -132,27 +123,20 @@ fn compare_wholes(
     // Hits that tie are taken or left together, so that documents that are alike score alike.
     let with_ties =
         |count: usize| hits.partition_point(|hit| hit.0 >= hits[count.min(hits.len()) - 1].0);
-    let (top, profiled, fed_back) = (
-        hits[0].0,
-        with_ties(PROFILED_HITS),
-        with_ties(FEEDBACK_HITS),
-    );
+    let (top, profiled, fed_back) = (hits[0].0, with_ties(PROFILED_HITS), with_ties(FEEDBACK_HITS));
 
     let (mut likeness, mut words) = (Likeness::new(index, profiled), Vec::new());
     for (_, record, _) in &hits[..profiled] {
         record.read_words(PROFILED_WORDS, &mut words);
         likeness.push(&words);
     }
-    let mut best: Vec<f32> = hits[..fed_back]
-        .iter()
-        .map(|hit| (hit.0 / top).powi(FEEDBACK_POWER))
-        .collect();
+    let mut best: Vec<f32> =
+        hits[..fed_back].iter().map(|hit| (hit.0 / top).powi(FEEDBACK_POWER)).collect();
     let total: f32 = best.iter().sum();
     best.iter_mut().for_each(|weight| *weight /= total);
     likeness.measure(
         query,
         &best,
-        hits.into_iter()
-            .map(|(score, _, signals)| (signals, score / top)),
+        hits.into_iter().map(|(score, _, signals)| (signals, score / top)),
     );
 }

@@ -34,12 +34,7 @@ impl Mix {
         ];
         let [chains, words, glosses, topics] =
             weights.map(|weight| weight / weights.iter().sum::<f32>());
-        Self {
-            chains,
-            words,
-            glosses,
-            topics,
-        }
+        Self { chains, words, glosses, topics }
     }
 
     /// The sum of these cosines under the weights.
@@ -76,11 +71,7 @@ pub fn portraits(index: &Index, docs: &[DocId], common: &Common) -> index::Resul
         index.record(doc).read_words(PROFILED_WORDS, &mut words);
         words.retain(|word| !common.words.contains(word));
         let chains = chains.vector(doc, |concept| {
-            if common.concepts.contains(&concept) {
-                COMMON_SENSE_WEIGHT
-            } else {
-                1.0
-            }
+            if common.concepts.contains(&concept) { COMMON_SENSE_WEIGHT } else { 1.0 }
         })?;
         Ok(Portrait::new(chains, &mut words, index.model()))
     };
@@ -102,28 +93,14 @@ impl Portrait {
                 add_scaled(&mut topics, weight * length, direction);
             }
         }
-        let length = words
-            .iter()
-            .map(|(_, weight)| weight * weight)
-            .sum::<f32>()
-            .sqrt();
-        words
-            .iter_mut()
-            .for_each(|(_, weight)| *weight /= length.max(f32::MIN_POSITIVE));
-        Self {
-            chains,
-            words,
-            glosses: unit(glosses),
-            topics: unit(topics),
-        }
+        let length = words.iter().map(|(_, weight)| weight * weight).sum::<f32>().sqrt();
+        words.iter_mut().for_each(|(_, weight)| *weight /= length.max(f32::MIN_POSITIVE));
+        Self { chains, words, glosses: unit(glosses), topics: unit(topics) }
     }
 
     pub fn cosines(&self, other: &Self) -> Mix {
         let product = |&(word, weight): &(StemKey, f32)| {
-            let place = other
-                .words
-                .binary_search_by_key(&word, |&(word, _)| word)
-                .ok()?;
+            let place = other.words.binary_search_by_key(&word, |&(word, _)| word).ok()?;
             Some(weight * other.words[place].1)
         };
         Mix {

@@ -62,13 +62,7 @@ impl Retriever {
     }
 
     fn run(&mut self, index: &Index, request: &Request) -> index::Result<Candidates> {
-        let &Request {
-            query,
-            stages,
-            bm25,
-            accept,
-            ..
-        } = request;
+        let &Request { query, stages, bm25, accept, .. } = request;
         let is_filtered =
             accept.is_some() || !query.required.is_empty() || !query.excluded.is_empty();
         let Plan { terms, sources } = plan::plan(index, query, bm25, is_filtered)?;
@@ -94,33 +88,19 @@ impl Retriever {
         {
             unrecorded.push((
                 Signal::Words,
-                scores(
-                    index,
-                    &index.postings(Term::Stem(&term.stem))?,
-                    worth.typed,
-                    bm25,
-                ),
+                scores(index, &index.postings(Term::Stem(&term.stem))?, worth.typed, bm25),
             ));
         }
         if is_filtered {
             self.filter(index, request)?;
         }
         let (best, total) = self.drain_best(index, request.depth);
-        Ok(Candidates {
-            best,
-            total,
-            terms,
-            unrecorded,
-        })
+        Ok(Candidates { best, total, terms, unrecorded })
     }
 
     /// Adds to each document the most that any of one term's sources earns it.
     fn score_term(&mut self, index: &Index, sources: &[Source], bm25: Bm25) -> index::Result<()> {
-        let Self {
-            scores,
-            earned,
-            postings,
-        } = self;
+        let Self { scores, earned, postings } = self;
         let lengths = index.lengths();
         postings.clear();
         for source in sources {
@@ -137,17 +117,11 @@ impl Retriever {
                 return Ok(());
             }
             for (doc, earning) in earnings {
-                let best = if earning > earned[doc] {
-                    earning
-                } else {
-                    earned[doc]
-                };
+                let best = if earning > earned[doc] { earning } else { earned[doc] };
                 scores[doc] += best - std::mem::replace(&mut earned[doc], best);
             }
         }
-        postings
-            .iter()
-            .for_each(|posting| earned[posting.doc as usize] = 0.0);
+        postings.iter().for_each(|posting| earned[posting.doc as usize] = 0.0);
         Ok(())
     }
 
@@ -168,12 +142,8 @@ impl Retriever {
             self.scores[start..].fill(0.0);
         }
         if let Some(accept) = request.accept {
-            let matched = (0..)
-                .zip(&mut self.scores)
-                .filter(|(_, score)| **score > 0.0);
-            matched
-                .filter(|(doc, _)| !accept(*doc))
-                .for_each(|(_, score)| *score = 0.0);
+            let matched = (0..).zip(&mut self.scores).filter(|(_, score)| **score > 0.0);
+            matched.filter(|(doc, _)| !accept(*doc)).for_each(|(_, score)| *score = 0.0);
         }
         Ok(())
     }
@@ -200,18 +170,12 @@ fn drain_high_scores(all: &mut [f32], depth: usize) -> (Vec<(f32, DocId)>, usize
     let depth = depth.clamp(1, all.len().max(1));
     let (mut best, mut least, mut total, mut capacity) =
         (Vec::new(), f32::MIN_POSITIVE, 0, 2 * depth);
-    for (first, block) in (0..)
-        .step_by(SCAN_BLOCK)
-        .zip(all.as_chunks_mut::<SCAN_BLOCK>().0)
-    {
+    for (first, block) in (0..).step_by(SCAN_BLOCK).zip(all.as_chunks_mut::<SCAN_BLOCK>().0) {
         let scores = std::mem::replace(block, [0.0; SCAN_BLOCK]);
-        total += scores
-            .iter()
-            .map(|&score| u32::from(score > 0.0))
-            .sum::<u32>() as usize;
-        let mut high = (0..).zip(scores).fold(0u32, |bits, (place, score)| {
-            bits | u32::from(score >= least) << place
-        });
+        total += scores.iter().map(|&score| u32::from(score > 0.0)).sum::<u32>() as usize;
+        let mut high = (0..)
+            .zip(scores)
+            .fold(0u32, |bits, (place, score)| bits | u32::from(score >= least) << place);
         while high != 0 {
             let place = high.trailing_zeros();
             best.push((scores[place as usize], first + place));
@@ -234,16 +198,12 @@ fn descending(&(score, _): &(f32, DocId)) -> u32 {
 
 /// The order of trec_eval: by descending score, then by descending id.
 pub fn rank_order(index: &Index, a: (f32, DocId), b: (f32, DocId)) -> Ordering {
-    b.0.total_cmp(&a.0)
-        .then_with(|| index.id(b.1).cmp(index.id(a.1)))
+    b.0.total_cmp(&a.0).then_with(|| index.id(b.1).cmp(index.id(a.1)))
 }
 
 fn scores(index: &Index, postings: &[Posting], worth: f32, bm25: Bm25) -> Scores {
     let score = |&Posting { doc, frequency }| {
-        (
-            doc,
-            worth * bm25.saturation(frequency, index.lengths()[doc as usize]),
-        )
+        (doc, worth * bm25.saturation(frequency, index.lengths()[doc as usize]))
     };
     postings.iter().map(score).collect()
 }

@@ -95,11 +95,7 @@ pub struct Searcher {
 impl Searcher {
     /// A searcher for this index.
     pub fn new(index: &Index) -> Self {
-        Self {
-            index: index.clone(),
-            annotator: index.annotator(),
-            retriever: Retriever::default(),
-        }
+        Self { index: index.clone(), annotator: index.annotator(), retriever: Retriever::default() }
     }
 
     /// The index that it searches.
@@ -130,18 +126,15 @@ impl Searcher {
         self.index.ensure_intact()?;
         let page = ranked.iter().skip(options.offset).take(options.limit);
         let hits = self.present(query, page.clone(), options)?;
-        let groups = options
-            .group
-            .then(|| group::groups(&self.index, query, page, &hits, options.stages()));
+        let groups =
+            options.group.then(|| group::groups(&self.index, query, page, &hits, options.stages()));
         Ok(Results {
             total,
             groups: groups.transpose()?.unwrap_or_default(),
             hits,
             words: explain::words(query, &self.index)?,
             corrections: explain::corrections(query),
-            understood: options
-                .explain
-                .then(|| explain::understood(query, &self.index)),
+            understood: options.explain.then(|| explain::understood(query, &self.index)),
             themes: themed::summary(
                 &self.index,
                 ranked.iter().take(HITS_FOR_THEMES).map(|ranked| ranked.doc),
@@ -156,11 +149,7 @@ impl Searcher {
         let query = self.understand(topic, Syntax::Plain, options)?;
         let (ranked, _) = self.rank(&query, options, options.limit, None)?;
         self.index.ensure_intact()?;
-        Ok(ranked
-            .iter()
-            .take(options.limit)
-            .map(|ranked| (ranked.doc, ranked.score))
-            .collect())
+        Ok(ranked.iter().take(options.limit).map(|ranked| (ranked.doc, ranked.score)).collect())
     }
 
     /// Calls `each` on every item with a searcher, on all of rayon's threads, and keeps the order.
@@ -170,9 +159,8 @@ impl Searcher {
         each: impl Fn(&mut Self, &T) -> R + Sync,
     ) -> Vec<R> {
         // A searcher's buffers are as long as the collection, so each thread gets only one.
-        let searchers: Vec<_> = (0..rayon::current_num_threads())
-            .map(|_| std::sync::Mutex::new(None))
-            .collect();
+        let searchers: Vec<_> =
+            (0..rayon::current_num_threads()).map(|_| std::sync::Mutex::new(None)).collect();
         let with_searcher = |item| {
             let slot = &searchers[rayon::current_thread_index().unwrap_or(0)];
             let take = || slot.lock().ok().and_then(|mut slot| slot.take());
@@ -194,13 +182,7 @@ impl Searcher {
         if self.annotator.form_count() > MAX_CACHED_FORMS {
             self.annotator.clear();
         }
-        Ok(Query::understand(
-            query,
-            syntax,
-            options.stages(),
-            &self.index,
-            &mut self.annotator,
-        )?)
+        Ok(Query::understand(query, syntax, options.stages(), &self.index, &mut self.annotator)?)
     }
 
     /// At least the best `depth` documents that `filter` accepts, and how many match in all.
@@ -220,46 +202,19 @@ impl Searcher {
         let accept =
             (filter.is_some() || theme.is_some()).then_some(&accept as &dyn Fn(DocId) -> bool);
 
-        let bm25 = Bm25::new(
-            options.weights.k1,
-            options.weights.b,
-            index.len(),
-            index.mean_length(),
-        );
-        let depth = if stages.is_keyword() {
-            depth
-        } else {
-            depth.max(RERANK_DEPTH)
-        };
-        let candidates = self.retriever.retrieve(
-            index,
-            &Request {
-                query,
-                stages,
-                bm25,
-                depth,
-                accept,
-            },
-        )?;
+        let bm25 =
+            Bm25::new(options.weights.k1, options.weights.b, index.len(), index.mean_length());
+        let depth = if stages.is_keyword() { depth } else { depth.max(RERANK_DEPTH) };
+        let candidates =
+            self.retriever.retrieve(index, &Request { query, stages, bm25, depth, accept })?;
         let mut ranked = if stages.is_keyword() {
             candidates
                 .best
                 .iter()
-                .map(|&(score, doc)| Ranked {
-                    doc,
-                    score,
-                    signals: None,
-                })
+                .map(|&(score, doc)| Ranked { doc, score, signals: None })
                 .collect()
         } else {
-            rerank::rerank(
-                index,
-                query,
-                &candidates,
-                RERANK_DEPTH,
-                bm25,
-                &self.weights(options),
-            )?
+            rerank::rerank(index, query, &candidates, RERANK_DEPTH, bm25, &self.weights(options))?
         };
         if let Some(encoder) = options.encoder.as_deref().filter(|_| !stages.is_keyword()) {
             let weight = self.weights(options)[Signal::Encoder];
@@ -280,20 +235,14 @@ impl Searcher {
             let explanation = options
                 .explain
                 .then(|| explain::shares(ranked, &weights, options.stages().is_keyword()));
-            Ok(Hit {
-                explanation,
-                ..presenter.hit(ranked, &mut self.annotator)?
-            })
+            Ok(Hit { explanation, ..presenter.hit(ranked, &mut self.annotator)? })
         };
         page.map(hit).collect()
     }
 
     pub(super) fn theme(&self, options: &Options) -> Result<Option<usize>> {
         let find = |name: &String| {
-            self.index
-                .clouds()
-                .find(name)
-                .ok_or_else(|| Error::UnknownTheme(name.clone()))
+            self.index.clouds().find(name).ok_or_else(|| Error::UnknownTheme(name.clone()))
         };
         options.theme.as_ref().map(find).transpose()
     }

@@ -14,23 +14,13 @@ const MAX_PLACES_TRIED: usize = 200;
 /// The passage that holds matches for the most of the query's words. `matches` are in order.
 pub fn choose(text: &str, matches: &[Match]) -> Snippet {
     let window = |first: usize| {
-        let start = text[..first]
-            .char_indices()
-            .nth_back(LEAD)
-            .map_or(0, |(at, _)| at);
-        start
-            ..text[start..]
-                .char_indices()
-                .nth(LENGTH)
-                .map_or(text.len(), |(at, _)| start + at)
+        let start = text[..first].char_indices().nth_back(LEAD).map_or(0, |(at, _)| at);
+        start..text[start..].char_indices().nth(LENGTH).map_or(text.len(), |(at, _)| start + at)
     };
     let variety = |&first: &usize| {
         let end = window(matches[first].start).end;
-        let mut words: Vec<_> = matches[first..]
-            .iter()
-            .take_while(|m| m.end <= end)
-            .map(|m| &m.query)
-            .collect();
+        let mut words: Vec<_> =
+            matches[first..].iter().take_while(|m| m.end <= end).map(|m| &m.query).collect();
         words.sort_unstable();
         words.dedup();
         (words.len(), std::cmp::Reverse(first))
@@ -41,16 +31,9 @@ pub fn choose(text: &str, matches: &[Match]) -> Snippet {
     let (before, after) = (&text[..window.start], &text[window.end..]);
     let back = before.len() - before.trim_end_matches(|c: char| !c.is_whitespace()).len();
     let on = after.find(char::is_whitespace).unwrap_or(after.len());
-    let start = if back <= LONGEST_WORD {
-        window.start - back
-    } else {
-        letter_start(text, window.start)
-    };
-    let end = if on <= LONGEST_WORD {
-        window.end + on
-    } else {
-        letter_start(text, window.end)
-    };
+    let start =
+        if back <= LONGEST_WORD { window.start - back } else { letter_start(text, window.start) };
+    let end = if on <= LONGEST_WORD { window.end + on } else { letter_start(text, window.end) };
     Snippet {
         text: text[start..end.max(start)].into(),
         start,
@@ -60,9 +43,5 @@ pub fn choose(text: &str, matches: &[Match]) -> Snippet {
 
 /// The start of the letter before `at`, so that no mark is parted from its base.
 fn letter_start(text: &str, at: usize) -> usize {
-    GraphemeCursor::new(at, text.len(), true)
-        .prev_boundary(text, 0)
-        .ok()
-        .flatten()
-        .unwrap_or(at)
+    GraphemeCursor::new(at, text.len(), true).prev_boundary(text, 0).ok().flatten().unwrap_or(at)
 }

@@ -38,8 +38,5 @@ pub fn scores(index: &Index, query: &Query) -> index::Result<Vec<(DocId, f32)>> 
             scores[doc as usize] += worth * bm25.saturation(frequency, lengths[doc as usize]);
         }
     }
-    Ok((0..)
-        .zip(scores)
-        .filter(|&(_, score)| score > 0.0)
-        .collect())
+    Ok((0..).zip(scores).filter(|&(_, score)| score > 0.0).collect())
 }

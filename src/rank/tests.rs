@@ -25,10 +25,7 @@ fn indexed(
     files: &[(&str, String)],
 ) -> Indexed {
     let folder = tempfile::tempdir().unwrap();
-    let mut settings = Settings {
-        threads: 1,
-        ..Settings::default()
-    };
+    let mut settings = Settings { threads: 1, ..Settings::default() };
     for (name, content) in files {
         let path = folder.path().join(name);
         std::fs::write(&path, content).unwrap();
@@ -41,11 +38,7 @@ fn indexed(
     let mut writer = Writer::open(&path, &settings).unwrap();
     for batch in batches {
         let record = |(id, text): &(String, String)| Record {
-            document: Document {
-                id: id.clone(),
-                text: text.clone(),
-                ..Document::default()
-            },
+            document: Document { id: id.clone(), text: text.clone(), ..Document::default() },
             source: "test".into(),
             line: None,
             has_own_id: true,
@@ -55,10 +48,7 @@ fn indexed(
     }
     writer.delete(deleted.iter().map(String::as_str)).unwrap();
     writer.commit().unwrap();
-    Indexed {
-        index: Index::open(path).unwrap(),
-        _folder: folder,
-    }
+    Indexed { index: Index::open(path).unwrap(), _folder: folder }
 }
 
 const WORDS: [&str; 14] = [
@@ -68,57 +58,33 @@ const WORDS: [&str; 14] = [
 
 fn random_text(random: &mut fastrand::Rng, words: std::ops::Range<usize>) -> String {
     let length = random.usize(words);
-    let word = |_| {
-        WORDS[random
-            .usize(..WORDS.len())
-            .min(random.usize(..2 * WORDS.len()))]
-    };
+    let word = |_| WORDS[random.usize(..WORDS.len()).min(random.usize(..2 * WORDS.len()))];
     (0..length).map(word).collect::<Vec<_>>().join(" ")
 }
 
 /// Several blocks of postings in each of three segments, with deletions. Returns the live texts too.
 fn random_collection(random: &mut fastrand::Rng) -> (Indexed, BTreeMap<String, String>) {
     let mut texts: BTreeMap<_, _> = (0..900)
-        .map(|number| {
-            (
-                format!("d{number}"),
-                random_text(random, 0..1 + number % 23),
-            )
-        })
+        .map(|number| (format!("d{number}"), random_text(random, 0..1 + number % 23)))
         .collect();
-    let deleted: Vec<_> = (0..60)
-        .map(|_| format!("d{}", random.usize(..900)))
-        .collect();
-    let batches: Vec<_> = Vec::from_iter(texts.clone())
-        .chunks(300)
-        .map(<[_]>::to_vec)
-        .collect();
+    let deleted: Vec<_> = (0..60).map(|_| format!("d{}", random.usize(..900))).collect();
+    let batches: Vec<_> = Vec::from_iter(texts.clone()).chunks(300).map(<[_]>::to_vec).collect();
     texts.retain(|id, _| !deleted.contains(id));
     (indexed(&batches, &deleted, &[]), texts)
 }
 
 fn content(text: &str) -> Vec<String> {
-    text::stems(text)
-        .into_iter()
-        .filter(|stem| !text::is_stop_word(stem))
-        .collect()
+    text::stems(text).into_iter().filter(|stem| !text::is_stop_word(stem)).collect()
 }
 
 /// BM25 as the textbook has it.
 fn naive_bm25(texts: &BTreeMap<String, String>, query: &str) -> BTreeMap<String, f32> {
     let documents: Vec<_> = texts.iter().map(|(id, text)| (id, content(text))).collect();
     let count = documents.len() as f32;
-    let mean_length = documents
-        .iter()
-        .map(|(_, words)| words.len() as f32)
-        .sum::<f32>()
-        / count;
+    let mean_length = documents.iter().map(|(_, words)| words.len() as f32).sum::<f32>() / count;
     let mut scores = BTreeMap::new();
     for term in content(query) {
-        let holders: Vec<_> = documents
-            .iter()
-            .filter(|(_, words)| words.contains(&term))
-            .collect();
+        let holders: Vec<_> = documents.iter().filter(|(_, words)| words.contains(&term)).collect();
         let idf = (1.0 + (count - holders.len() as f32 + 0.5) / (holders.len() as f32 + 0.5)).ln();
         for (id, words) in holders {
             let frequency = words.iter().filter(|word| **word == term).count() as f32;
@@ -142,22 +108,13 @@ fn keyword_search_is_the_top_of_naive_bm25() {
             limit: [1, 7, 100, 5000][round % 4],
             ..Options::default()
         };
-        let (found, mut expected) = (
-            searcher.run(&query, &options).unwrap(),
-            naive_bm25(&texts, &query),
-        );
+        let (found, mut expected) =
+            (searcher.run(&query, &options).unwrap(), naive_bm25(&texts, &query));
         assert_eq!(found.len(), expected.len().min(options.limit));
         for &(doc, score) in &found {
-            assert!(
-                (score - expected.remove(index.id(doc)).unwrap()).abs() < 1e-4,
-                "{query}"
-            );
+            assert!((score - expected.remove(index.id(doc)).unwrap()).abs() < 1e-4, "{query}");
         }
-        assert!(
-            expected
-                .values()
-                .all(|left_out| *left_out < found[found.len() - 1].1 + 1e-4)
-        );
+        assert!(expected.values().all(|left_out| *left_out < found[found.len() - 1].1 + 1e-4));
         assert!(found.is_sorted_by(|a, b| (a.1, index.id(a.0)) > (b.1, index.id(b.0))));
     }
 }
@@ -166,18 +123,9 @@ fn keyword_search_is_the_top_of_naive_bm25() {
 fn reranking_counts_the_words_as_the_postings_do() {
     let mut random = fastrand::Rng::with_seed(2);
     let (Indexed { index, _folder }, texts) = random_collection(&mut random);
-    let without = Stage::all()
-        .iter()
-        .copied()
-        .filter(|&stage| stage != Stage::Qpm)
-        .collect();
-    let (mut searcher, options) = (
-        Searcher::new(&index),
-        Options {
-            without,
-            ..Options::default()
-        },
-    );
+    let without = Stage::all().iter().copied().filter(|&stage| stage != Stage::Qpm).collect();
+    let (mut searcher, options) =
+        (Searcher::new(&index), Options { without, ..Options::default() });
     for typed in ["dog", "river bank", "zorp red couch"] {
         let query = searcher.understand(typed, Syntax::Plain, &options).unwrap();
         let expected = naive_bm25(&texts, typed);
@@ -197,17 +145,11 @@ fn reranking_counts_the_words_as_the_postings_do() {
 fn phrase_postings_are_the_windows_of_the_texts() {
     let mut random = fastrand::Rng::with_seed(3);
     let (Indexed { index, _folder }, texts) = random_collection(&mut random);
-    let stems: Vec<_> = texts
-        .iter()
-        .map(|(id, text)| (id.as_str(), text::stems(text)))
-        .collect();
+    let stems: Vec<_> = texts.iter().map(|(id, text)| (id.as_str(), text::stems(text))).collect();
     for round in 0..60 {
         let phrase = text::stems(&random_text(&mut random, 1 + round % 4..2 + round % 4));
         let count = |words: &[String]| {
-            words
-                .windows(phrase.len())
-                .filter(|window| *window == phrase)
-                .count() as f32
+            words.windows(phrase.len()).filter(|window| *window == phrase).count() as f32
         };
         let expected: BTreeMap<_, _> = stems
             .iter()
@@ -223,10 +165,7 @@ fn phrase_postings_are_the_windows_of_the_texts() {
         );
         assert_eq!(
             index.doc_freq(Term::Stem(&phrase[0])).unwrap() as usize,
-            stems
-                .iter()
-                .filter(|(_, words)| words.contains(&phrase[0]))
-                .count()
+            stems.iter().filter(|(_, words)| words.contains(&phrase[0])).count()
         );
     }
 }
@@ -239,19 +178,9 @@ fn order_and_segments_do_not_change_a_ranking_nor_does_its_length() {
     random.shuffle(&mut shuffled);
     let second = indexed(&[shuffled], &[], &[]);
     let ranking = |index: &Index, query, limit| {
-        let ranked = Searcher::new(index)
-            .run(
-                query,
-                &Options {
-                    limit,
-                    ..Options::default()
-                },
-            )
-            .unwrap();
-        ranked
-            .into_iter()
-            .map(|(doc, score)| (index.id(doc).to_owned(), score))
-            .collect::<Vec<_>>()
+        let ranked =
+            Searcher::new(index).run(query, &Options { limit, ..Options::default() }).unwrap();
+        ranked.into_iter().map(|(doc, score)| (index.id(doc).to_owned(), score)).collect::<Vec<_>>()
     };
     for query in ["dog", "couch by the river", "loans"] {
         let all = ranking(&first.index, query, 1000);
@@ -266,10 +195,7 @@ fn number(value: &Value) -> f32 {
 }
 
 fn assert_close(found: f32, expected: &Value) {
-    assert!(
-        (found - number(expected)).abs() < 2e-6,
-        "{found} is not {expected}"
-    );
+    assert!((found - number(expected)).abs() < 2e-6, "{found} is not {expected}");
 }
 
 fn entries(value: &Value) -> impl Iterator<Item = (&String, &Value)> {
@@ -277,22 +203,13 @@ fn entries(value: &Value) -> impl Iterator<Item = (&String, &Value)> {
 }
 
 fn strings(value: &Value) -> impl Iterator<Item = &str> {
-    value
-        .as_array()
-        .unwrap()
-        .iter()
-        .map(|item| item.as_str().unwrap())
+    value.as_array().unwrap().iter().map(|item| item.as_str().unwrap())
 }
 
 /// The example's `edges_child_parent` as an ontology table.
 fn hierarchy(example: &Value) -> String {
     let row = |edge| strings(edge).collect::<Vec<_>>().join(",broader,") + "\n";
-    example["edges_child_parent"]
-        .as_array()
-        .unwrap()
-        .iter()
-        .map(row)
-        .collect()
+    example["edges_child_parent"].as_array().unwrap().iter().map(row).collect()
 }
 
 #[test]
@@ -303,33 +220,20 @@ fn the_themes_example_has_its_additions_distances_and_rates() {
         entries(terms).map(move |(term, weight)| format!("{theme},{term},{weight}\n"))
     });
     let texts = entries(&example["documents"]).map(|(id, document)| {
-        (
-            id.clone(),
-            strings(&document["terms"]).collect::<Vec<_>>().join(", "),
-        )
+        (id.clone(), strings(&document["terms"]).collect::<Vec<_>>().join(", "))
     });
     let Indexed { index, _folder } = indexed(
         &[texts.collect()],
         &[],
-        &[
-            ("themes.csv", rows.collect()),
-            ("graph.csv", hierarchy(&example)),
-        ],
+        &[("themes.csv", rows.collect()), ("graph.csv", hierarchy(&example))],
     );
 
     let query = Searcher::new(&index)
         .understand("bank *loan*", Syntax::Operators, &Options::default())
         .unwrap();
-    let [added] = &query.added[..] else {
-        panic!("the budget is one term")
-    };
+    let [added] = &query.added[..] else { panic!("the budget is one term") };
     assert_close(added.similarity, &example["candidates"][&added.term]);
-    assert!(
-        query.terms[1]
-            .stand_ins
-            .iter()
-            .any(|stand_in| stand_in.kind == Kind::Added)
-    );
+    assert!(query.terms[1].stand_ins.iter().any(|stand_in| stand_in.kind == Kind::Added));
     let terms = query
         .terms
         .iter()
@@ -343,16 +247,10 @@ fn the_themes_example_has_its_additions_distances_and_rates() {
         .zip(entries(&example["W_QT_share"]))
         .for_each(|(&share, (_, expected))| assert_close(share, expected));
     for (id, expected) in entries(&example["expected"]) {
-        let words: Vec<StemKey> = index
-            .record(index.find(id).unwrap().unwrap())
-            .words()
-            .collect();
+        let words: Vec<StemKey> = index.record(index.find(id).unwrap().unwrap()).words().collect();
         let distance = themes::distance(&asked, &index.clouds().shares().of_document(&words));
         assert_close(distance, &expected["ts"]);
-        assert_close(
-            themes::rate(number(&expected["rs"]), distance),
-            &expected["rate"],
-        );
+        assert_close(themes::rate(number(&expected["rs"]), distance), &expected["rate"]);
     }
     for row in example["rate_table_rs_ts_rate"].as_array().unwrap() {
         assert_close(themes::rate(number(&row[0]), number(&row[1])), &row[2]);
@@ -386,14 +284,10 @@ fn the_annotation_example_has_its_cosines_and_blend() {
     let query = Searcher::new(&index)
         .understand(example["query"].as_str().unwrap(), Syntax::Plain, &options)
         .unwrap();
-    let (mut entities, weights) = (
-        Entities::new(&index, &query),
-        options.weights.in_force(&index, options.stages()),
-    );
+    let (mut entities, weights) =
+        (Entities::new(&index, &query), options.weights.in_force(&index, options.stages()));
     for (id, expected) in entries(&example["expected"]) {
-        let cosine = entities
-            .cosine(&index.record(index.find(id).unwrap().unwrap()))
-            .unwrap();
+        let cosine = entities.cosine(&index.record(index.find(id).unwrap().unwrap())).unwrap();
         assert_close(cosine, &expected["sem"]);
         let [ontology, words] = [weights[Signal::Ontology], weights[Signal::Words]];
         assert_close(

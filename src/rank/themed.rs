@@ -10,16 +10,10 @@ const THEMES_SHOWN: usize = 8;
 /// The numbers of the themes that a document belongs to.
 fn themes_of(index: &Index, doc: DocId) -> impl Iterator<Item = usize> {
     let mut wording = Vec::new();
-    index
-        .record(doc)
-        .read_words(super::rerank::PROFILED_WORDS, &mut wording);
+    index.record(doc).read_words(super::rerank::PROFILED_WORDS, &mut wording);
     let shares = index.clouds().shares().of_document(&wording);
     let least = NEARLY_STRONGEST * shares.iter().copied().fold(f32::MIN_POSITIVE, f32::max);
-    shares
-        .into_iter()
-        .enumerate()
-        .filter(move |&(_, share)| share >= least)
-        .map(|(theme, _)| theme)
+    shares.into_iter().enumerate().filter(move |&(_, share)| share >= least).map(|(theme, _)| theme)
 }
 
 pub fn belongs(index: &Index, doc: DocId, theme: usize) -> bool {
@@ -30,17 +24,10 @@ pub fn belongs(index: &Index, doc: DocId, theme: usize) -> bool {
 pub fn summary(index: &Index, docs: impl ExactSizeIterator<Item = DocId>) -> Vec<ThemeShare> {
     let (clouds, total) = (index.clouds().all(), docs.len());
     let mut counts: Vec<_> = clouds.iter().map(|cloud| (0, &cloud.name)).collect();
-    docs.flat_map(|doc| themes_of(index, doc))
-        .for_each(|theme| counts[theme].0 += 1);
+    docs.flat_map(|doc| themes_of(index, doc)).for_each(|theme| counts[theme].0 += 1);
     counts.sort_by_key(|&(count, _)| std::cmp::Reverse(count));
-    let present = counts
-        .into_iter()
-        .take(THEMES_SHOWN)
-        .filter(|&(count, _)| count > 0);
+    let present = counts.into_iter().take(THEMES_SHOWN).filter(|&(count, _)| count > 0);
     present
-        .map(|(count, name)| ThemeShare {
-            name: name.clone(),
-            share: count as f32 / total as f32,
-        })
+        .map(|(count, name)| ThemeShare { name: name.clone(), share: count as f32 / total as f32 })
         .collect()
 }

@@ -109,12 +109,7 @@ impl Signal {
     /// The least and the most that tuning may make its weight; none if it is not tuned.
     pub(crate) fn bounds(self) -> Option<[Graded; 2]> {
         use Signal::*;
-        let both = |bounds: [f32; 2]| {
-            bounds.map(|bound| Graded {
-                short: bound,
-                long: bound,
-            })
-        };
+        let both = |bounds: [f32; 2]| bounds.map(|bound| Graded { short: bound, long: bound });
         Some(match self {
             // The unit of the others, and signals that few judgments have anything to say about.
             Words | Verbatim | Encoder | Ontology | Sound | Translations | Broader | Related => {
@@ -123,16 +118,9 @@ impl Signal {
             // A stand-in always earns something, and never more than the typed word.
             Spellings | Synonyms | Narrower | Derived | Added | GlossNeighbours
             | CollectionNeighbours => both([0.3, 1.0]),
-            QueryAligned | TextAligned => [
-                Graded {
-                    short: 0.0,
-                    long: 0.0,
-                },
-                Graded {
-                    short: 2.0,
-                    long: 0.0,
-                },
-            ],
+            QueryAligned | TextAligned => {
+                [Graded { short: 0.0, long: 0.0 }, Graded { short: 2.0, long: 0.0 }]
+            }
             // Users rely on these, whether or not a test set does.
             Title | Pairs | OtherSense | Necessity | Themes | FuzzyRate => both([0.1, 2.0]),
             Coverage | Topics | Feedback => both([0.0, 2.0]),
@@ -153,11 +141,7 @@ impl Signals {
     pub const ZERO: Self = Self([0.0; _]);
 
     pub fn weighted_sum(&self, weights: &Self) -> f32 {
-        self.0
-            .iter()
-            .zip(&weights.0)
-            .map(|(value, weight)| value * weight)
-            .sum()
+        self.0.iter().zip(&weights.0).map(|(value, weight)| value * weight).sum()
     }
 }
 
@@ -220,11 +204,7 @@ pub struct Weights {
 
 impl Default for Weights {
     fn default() -> Self {
-        Self {
-            k1: 1.2,
-            b: 0.75,
-            signals: Signal::DEFAULTS,
-        }
+        Self { k1: 1.2, b: 0.75, signals: Signal::DEFAULTS }
     }
 }
 
@@ -283,17 +263,13 @@ impl Weights {
     }
 
     fn signal_named(name: &str) -> Result<Signal> {
-        Signal::ALL
-            .iter()
-            .copied()
-            .find(|signal| signal.name() == name)
-            .ok_or_else(|| {
-                let known: Vec<_> = Signal::ALL.iter().map(|signal| signal.name()).collect();
-                Error::Weights(format!(
-                    "no weight is called {name:?}; there are k1, b, {}",
-                    known.join(", ")
-                ))
-            })
+        Signal::ALL.iter().copied().find(|signal| signal.name() == name).ok_or_else(|| {
+            let known: Vec<_> = Signal::ALL.iter().map(|signal| signal.name()).collect();
+            Error::Weights(format!(
+                "no weight is called {name:?}; there are k1, b, {}",
+                known.join(", ")
+            ))
+        })
     }
 
     /// The JSON that [`from_json`](Self::from_json) reads, one value a line.
@@ -333,9 +309,7 @@ impl Weights {
     /// What each weight is multiplied by for this index and these stages.
     pub(crate) fn factors(index: &Index, stages: Stages) -> Signals {
         let mut factors = Signals(std::array::from_fn(|signal| {
-            Signal::STAGES[signal]
-                .is_none_or(|stage| stages.has(stage))
-                .into()
+            Signal::STAGES[signal].is_none_or(|stage| stages.has(stage)).into()
         }));
         if !index.clouds().are_learned() {
             factors[Signal::Themes] *= OWN_CLOUDS_FACTOR;

@@ -37,10 +37,7 @@ impl Subtree<'_> {
             for &doc in docs {
                 let found = applied(&index.document(doc)?, &verbs, &mut annotator);
                 pairs.extend(found.into_iter().filter_map(|(concept, action)| {
-                    Some((
-                        action,
-                        *self.places.get(&concept).filter(|&&place| place > 0)?,
-                    ))
+                    Some((action, *self.places.get(&concept).filter(|&&place| place > 0)?))
                 }));
             }
             Ok(pairs)
@@ -56,31 +53,21 @@ impl Subtree<'_> {
             *documents.entry(pair).or_default() += 1;
         }
         let mut classes = BTreeMap::<String, Vec<usize>>::new();
-        for ((action, place), _) in documents
-            .into_iter()
-            .filter(|&(_, count)| count >= LEAST_DOCUMENTS)
+        for ((action, place), _) in
+            documents.into_iter().filter(|&(_, count)| count >= LEAST_DOCUMENTS)
         {
             classes.entry(action).or_default().push(place);
         }
-        let mut actions: Vec<_> = classes
-            .iter()
-            .map(|(action, places)| (action.clone(), places.len()))
-            .collect();
+        let mut actions: Vec<_> =
+            classes.iter().map(|(action, places)| (action.clone(), places.len())).collect();
         actions.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
-        let used = actions.iter().take(if listed.is_empty() {
-            ACTIONS_CHOSEN
-        } else {
-            usize::MAX
-        });
+        let used = actions.iter().take(if listed.is_empty() { ACTIONS_CHOSEN } else { usize::MAX });
         let rows = used.flat_map(|(action, _)| {
             classes[action]
                 .iter()
                 .map(move |&place| (self.name(place).to_owned(), vec![format!("{action}Able")]))
         });
-        Ok(Mined {
-            properties: Context::of([], rows),
-            actions,
-        })
+        Ok(Mined { properties: Context::of([], rows), actions })
     }
 }
 
@@ -88,16 +75,10 @@ impl Subtree<'_> {
 pub(crate) fn verb(name: &str) -> String {
     let (name, lexicon) = (text::normalize(name.trim()), Lexicon::embedded());
     let is_verb = |form: &&String| lexicon.find(form, Pos::Verb).is_some();
-    let root = name
-        .strip_suffix("able")
-        .map(|root| root.trim_end_matches(['-', '_', ' ']));
+    let root = name.strip_suffix("able").map(|root| root.trim_end_matches(['-', '_', ' ']));
     let forms = root.map_or_else(Vec::new, |root| vec![root.to_owned(), format!("{root}e")]);
-    let base = |form: &str| {
-        lexicon
-            .bases(form, Pos::Verb)
-            .first()
-            .map(|entry| entry.lemma().to_owned())
-    };
+    let base =
+        |form: &str| lexicon.bases(form, Pos::Verb).first().map(|entry| entry.lemma().to_owned());
     let known = [&name].into_iter().chain(&forms).find(is_verb).cloned();
     known
         .or_else(|| base(&root.map_or(name.clone(), |root| format!("{root}ed"))))
@@ -111,10 +92,7 @@ pub(crate) fn applied(
     annotator: &mut Annotator,
 ) -> BTreeSet<(ConceptId, String)> {
     let mut text = document.text.clone();
-    document
-        .fields
-        .values()
-        .for_each(|value| push_lines(value, &mut text));
+    document.fields.values().for_each(|value| push_lines(value, &mut text));
     let mut annotation = Annotation::default();
     annotator.annotate(&[&text], &mut annotation);
     let (mut sentence, mut found) = (Sentence::default(), BTreeSet::new());
@@ -123,11 +101,7 @@ pub(crate) fn applied(
         if word.starts_sentence {
             sentence = Sentence::default();
         }
-        sentence.read(
-            word,
-            words.get(at + 1).filter(|next| !next.starts_sentence),
-            &mut found,
-        );
+        sentence.read(word, words.get(at + 1).filter(|next| !next.starts_sentence), &mut found);
     }
     found
 }
@@ -139,10 +113,7 @@ fn push_lines(value: &Value, text: &mut String) {
         Value::Array(items) => items.iter().for_each(|item| push_lines(item, text)),
         Value::Object(fields) => {
             for (name, value) in fields {
-                for item in value
-                    .as_array()
-                    .map_or(std::slice::from_ref(value), Vec::as_slice)
-                {
+                for item in value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice) {
                     match item.as_str().filter(|word| !word.contains(' ')) {
                         Some(word) => text.extend(["\n", word, " the ", name]),
                         None => push_lines(item, text),
@@ -196,10 +167,7 @@ fn read_words<'a>(
     for unit in &annotation.units {
         let covered = &mut words[unit.words.start as usize..unit.words.end as usize];
         let entry = unit.entry.map(|entry| lexicon.entry(entry));
-        let concepts = annotation
-            .concepts_of(unit)
-            .iter()
-            .map(|&(concept, _)| concept);
+        let concepts = annotation.concepts_of(unit).iter().map(|&(concept, _)| concept);
         match entry.filter(|entry| entry.pos() == Pos::Verb && !covered[0].is_stop_word) {
             Some(verb)
                 if covered.len() == 1
@@ -281,11 +249,8 @@ impl Sentence {
             if !std::mem::replace(&mut self.is_after_verb, true) {
                 self.governing.clear();
             }
-            self.governing.extend(
-                word.action
-                    .clone()
-                    .filter(|action| !self.governing.contains(action)),
-            );
+            self.governing
+                .extend(word.action.clone().filter(|action| !self.governing.contains(action)));
         } else if !word.things.is_empty() {
             if std::mem::take(&mut self.is_phrase_over) {
                 self.things.clear();

@@ -8,35 +8,14 @@ use crate::ontology::{ConceptId, Ontology};
 use crate::source::table::{self, Row};
 use crate::source::{self, Cause, Error};
 
-const OBJECT_COLUMNS: &[&str] = &[
-    "class",
-    "object",
-    "name",
-    "term",
-    "concept",
-    "item",
-    "ingredient",
-    "id",
-];
-const LIST_COLUMNS: &[&str] = &[
-    "property",
-    "properties",
-    "attribute",
-    "attributes",
-    "action",
-    "actions",
-];
+const OBJECT_COLUMNS: &[&str] =
+    &["class", "object", "name", "term", "concept", "item", "ingredient", "id"];
+const LIST_COLUMNS: &[&str] =
+    &["property", "properties", "attribute", "attributes", "action", "actions"];
 /// A header is looked for in this many rows.
 const HEADER_ROWS: usize = 5;
-const NOTE_COLUMNS: &[&str] = &[
-    "note",
-    "notes",
-    "comment",
-    "comments",
-    "remark",
-    "remarks",
-    "description",
-];
+const NOTE_COLUMNS: &[&str] =
+    &["note", "notes", "comment", "comments", "remark", "remarks", "description"];
 const CROSSES: &[&str] = &["x", "1", "1.0", "y", "yes", "true", "✓", "✔", "×"];
 const BLANKS: &[&str] = &["", ".", "-", "0", "0.0", "n", "no", "false"];
 
@@ -111,23 +90,12 @@ impl Context {
         ontology: &Ontology,
         concepts: &[ConceptId],
     ) -> Option<BTreeSet<usize>> {
-        let above: BTreeSet<_> = ontology
-            .ancestors(concepts)
-            .into_iter()
-            .map(|(class, _)| class)
-            .collect();
+        let above: BTreeSet<_> =
+            ontology.ancestors(concepts).into_iter().map(|(class, _)| class).collect();
         let applies = |(object, _): &(&String, _)| {
-            ontology
-                .find(object)
-                .iter()
-                .any(|class| above.contains(class))
+            ontology.find(object).iter().any(|class| above.contains(class))
         };
-        let mut rows = self
-            .objects
-            .iter()
-            .zip(&self.rows)
-            .filter(applies)
-            .peekable();
+        let mut rows = self.objects.iter().zip(&self.rows).filter(applies).peekable();
         rows.peek()?;
         Some(rows.flat_map(|(_, row)| row).copied().collect())
     }
@@ -142,29 +110,17 @@ impl Context {
         let row = |(object, row): (&String, &Vec<usize>)| {
             let marks = (0..self.attributes.len())
                 .map(|place| if row.contains(&place) { "x" } else { "" }.to_owned());
-            [super::write::cell(object)]
-                .into_iter()
-                .chain(marks)
-                .collect()
+            [super::write::cell(object)].into_iter().chain(marks).collect()
         };
-        super::write::csv(
-            [header]
-                .into_iter()
-                .chain(self.objects.iter().zip(&self.rows).map(row)),
-        )
+        super::write::csv([header].into_iter().chain(self.objects.iter().zip(&self.rows).map(row)))
     }
 }
 
 /// `B`, a line that may hold a name, the two counts, the objects, the attributes, and rows of `X` and `.`.
 fn burmeister(text: &str) -> Result<Context, Fault> {
-    let mut lines: Vec<_> = (1u64..)
-        .zip(text.lines().map(str::trim))
-        .filter(|(_, line)| !line.is_empty())
-        .collect();
-    if lines
-        .first()
-        .is_none_or(|(_, first)| !first.eq_ignore_ascii_case("B"))
-    {
+    let mut lines: Vec<_> =
+        (1u64..).zip(text.lines().map(str::trim)).filter(|(_, line)| !line.is_empty()).collect();
+    if lines.first().is_none_or(|(_, first)| !first.eq_ignore_ascii_case("B")) {
         return Err((Some(1), "a Burmeister file starts with the line `B`".into()));
     }
     let counts = |at: usize| {
@@ -180,10 +136,7 @@ fn burmeister(text: &str) -> Result<Context, Fault> {
     let starts = [1, 2].into_iter().filter_map(|at| Some((at, counts(at)?)));
     let (at, (objects, attributes)) = starts
         .min_by_key(|&(at, counts)| at + 2 + length(counts) != lines.len())
-        .ok_or((
-            Some(3),
-            "expected the number of objects, then that of attributes".to_owned(),
-        ))?;
+        .ok_or((Some(3), "expected the number of objects, then that of attributes".to_owned()))?;
     let lines = lines.split_off(at + 2);
     if lines.len() != length((objects, attributes)) {
         let message = format!(
@@ -195,21 +148,12 @@ fn burmeister(text: &str) -> Result<Context, Fault> {
     }
     let row = |&(line, marks): &(u64, &str)| {
         if marks.len() != attributes || marks.contains(|mark| !matches!(mark, 'X' | 'x' | '.')) {
-            return Err((
-                Some(line),
-                format!("expected {attributes} marks, each `X` or `.`"),
-            ));
+            return Err((Some(line), format!("expected {attributes} marks, each `X` or `.`")));
         }
-        Ok(marks
-            .match_indices(['X', 'x'])
-            .map(|(place, _)| place)
-            .collect())
+        Ok(marks.match_indices(['X', 'x']).map(|(place, _)| place).collect())
     };
     let names = |lines: &[(u64, &str)]| lines.iter().map(|&(_, name)| name.to_owned()).collect();
-    let mut rows = lines[objects + attributes..]
-        .iter()
-        .map(row)
-        .collect::<Result<Vec<_>, _>>()?;
+    let mut rows = lines[objects + attributes..].iter().map(row).collect::<Result<Vec<_>, _>>()?;
     rows.resize_with(objects, Vec::new);
     Ok(Context {
         objects: names(&lines[..objects]),
@@ -219,9 +163,7 @@ fn burmeister(text: &str) -> Result<Context, Fault> {
 }
 
 fn is_among(cell: &str, spellings: &[&str]) -> bool {
-    spellings
-        .iter()
-        .any(|spelling| cell.eq_ignore_ascii_case(spelling))
+    spellings.iter().any(|spelling| cell.eq_ignore_ascii_case(spelling))
 }
 
 /// The rows without empty columns and columns of notes, and with the column of objects first.
@@ -237,20 +179,15 @@ fn arranged(mut rows: Vec<Row>) -> Vec<Row> {
     let mut is_kept = Vec::new();
     for row in &rows {
         is_kept.resize(is_kept.len().max(row.cells.len()), false);
-        is_kept
-            .iter_mut()
-            .zip(&row.cells)
-            .for_each(|(is_kept, cell)| *is_kept |= !cell.is_empty());
+        is_kept.iter_mut().zip(&row.cells).for_each(|(is_kept, cell)| *is_kept |= !cell.is_empty());
     }
     is_kept
         .iter_mut()
         .zip(&names)
         .for_each(|(is_kept, name)| *is_kept &= !is_among(name, NOTE_COLUMNS));
-    let objects = OBJECT_COLUMNS.iter().find_map(|wanted| {
-        names
-            .iter()
-            .position(|name| name.eq_ignore_ascii_case(wanted))
-    });
+    let objects = OBJECT_COLUMNS
+        .iter()
+        .find_map(|wanted| names.iter().position(|name| name.eq_ignore_ascii_case(wanted)));
     let others = (0..is_kept.len()).filter(|&column| is_kept[column] && Some(column) != objects);
     let columns: Vec<_> = objects.into_iter().chain(others).collect();
     for row in &mut rows {
@@ -258,29 +195,21 @@ fn arranged(mut rows: Vec<Row>) -> Vec<Row> {
             .iter()
             .enumerate()
             .take_while(|&(place, &column)| place == 0 || column < row.cells.len());
-        row.cells = within
-            .map(|(_, &column)| row.get(column).to_owned())
-            .collect();
+        row.cells = within.map(|(_, &column)| row.get(column).to_owned()).collect();
     }
     rows.retain(|row| row.cells.iter().any(|cell| !cell.is_empty()));
     rows
 }
 
 fn from_table(rows: &[Row]) -> Result<Context, Fault> {
-    let rows: Vec<&Row> = rows
-        .iter()
-        .filter(|row| !row.get(0).starts_with('#'))
-        .collect();
+    let rows: Vec<&Row> = rows.iter().filter(|row| !row.get(0).starts_with('#')).collect();
     let is_wide = |row: &&Row| row.cells.iter().skip(1).any(|cell| !cell.is_empty());
     let is_header = |row: &&Row| {
         is_wide(row) && (row.get(0).is_empty() || is_among(row.get(0), OBJECT_COLUMNS))
     };
     let has_cross = |row: &&Row| row.cells.iter().skip(1).any(|cell| is_among(cell, CROSSES));
     let is_only_marks = |row: &&Row| {
-        row.cells
-            .iter()
-            .skip(1)
-            .all(|cell| is_among(cell, CROSSES) || is_among(cell, BLANKS))
+        row.cells.iter().skip(1).all(|cell| is_among(cell, CROSSES) || is_among(cell, BLANKS))
     };
     // Titles may stand above the header, and its first cell may be anything if crosses follow.
     let above_marks = rows
@@ -292,10 +221,8 @@ fn from_table(rows: &[Row]) -> Result<Context, Fault> {
         .take(HEADER_ROWS)
         .position(is_header)
         .or(above_marks.filter(|&at| at < HEADER_ROWS));
-    let body = &rows[header.map_or_else(
-        || rows.iter().position(is_wide).unwrap_or(rows.len()),
-        |at| at + 1,
-    )..];
+    let body = &rows
+        [header.map_or_else(|| rows.iter().position(is_wide).unwrap_or(rows.len()), |at| at + 1)..];
     if body.is_empty() {
         return Err((
             None,
@@ -305,10 +232,7 @@ fn from_table(rows: &[Row]) -> Result<Context, Fault> {
     if let Some(row) = body.iter().find(|row| row.get(0).is_empty()) {
         return Err((Some(row.line), "the first cell must name the class".into()));
     }
-    match header
-        .map(|at| rows[at])
-        .filter(|header| !is_among(header.get(1), LIST_COLUMNS))
-    {
+    match header.map(|at| rows[at]).filter(|header| !is_among(header.get(1), LIST_COLUMNS)) {
         Some(header) => cross_table(header, body),
         None => lists(body),
     }
@@ -317,10 +241,8 @@ fn from_table(rows: &[Row]) -> Result<Context, Fault> {
 /// A column with other values than crosses is scaled nominally, as in `colour=red`.
 fn cross_table(header: &Row, body: &[&Row]) -> Result<Context, Fault> {
     let mut seen = BTreeSet::new();
-    if let Some(name) = header
-        .cells
-        .iter()
-        .find(|name| !name.is_empty() && !seen.insert(name.to_lowercase()))
+    if let Some(name) =
+        header.cells.iter().find(|name| !name.is_empty() && !seen.insert(name.to_lowercase()))
     {
         return Err((
             Some(header.line),
@@ -332,12 +254,7 @@ fn cross_table(header: &Row, body: &[&Row]) -> Result<Context, Fault> {
         .map(|column| body.iter().all(|row| is_mark(row.get(column))))
         .collect();
     let object = |row: &&Row| {
-        let cells = row
-            .cells
-            .iter()
-            .enumerate()
-            .skip(1)
-            .filter(|(_, cell)| !cell.is_empty());
+        let cells = row.cells.iter().enumerate().skip(1).filter(|(_, cell)| !cell.is_empty());
         let attribute = |(column, cell): (usize, &String)| match header.get(column) {
             "" => Some(Err((
                 Some(row.line),
@@ -346,10 +263,7 @@ fn cross_table(header: &Row, body: &[&Row]) -> Result<Context, Fault> {
             name if is_binary[column] => is_among(cell, CROSSES).then(|| Ok(name.to_owned())),
             name => Some(Ok(format!("{name}={cell}"))),
         };
-        Ok((
-            row.get(0).to_owned(),
-            cells.filter_map(attribute).collect::<Result<_, _>>()?,
-        ))
+        Ok((row.get(0).to_owned(), cells.filter_map(attribute).collect::<Result<_, _>>()?))
     };
     let columns = header
         .cells
@@ -365,18 +279,10 @@ fn cross_table(header: &Row, body: &[&Row]) -> Result<Context, Fault> {
 
 fn lists(body: &[&Row]) -> Result<Context, Fault> {
     let object = |row: &&Row| {
-        let names = row.cells[1..]
-            .iter()
-            .flat_map(|cell| cell.split(['|', ';', ',']))
-            .map(str::trim);
-        let names: Vec<_> = names
-            .filter(|name| !name.is_empty())
-            .map(String::from)
-            .collect();
-        if names
-            .iter()
-            .any(|name| is_among(name, &["x", "1", "true", "yes"]))
-        {
+        let names =
+            row.cells[1..].iter().flat_map(|cell| cell.split(['|', ';', ','])).map(str::trim);
+        let names: Vec<_> = names.filter(|name| !name.is_empty()).map(String::from).collect();
+        if names.iter().any(|name| is_among(name, &["x", "1", "true", "yes"])) {
             return Err((
                 Some(row.line),
                 "a cross needs a header that starts with `class` and names its column".into(),
@@ -384,8 +290,5 @@ fn lists(body: &[&Row]) -> Result<Context, Fault> {
         }
         Ok((row.get(0).to_owned(), names))
     };
-    Ok(Context::of(
-        [],
-        body.iter().map(object).collect::<Result<Vec<_>, _>>()?,
-    ))
+    Ok(Context::of([], body.iter().map(object).collect::<Result<Vec<_>, _>>()?))
 }

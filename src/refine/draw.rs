@@ -26,9 +26,7 @@ pub struct Branch {
 /// The classes from the root down, with the children of each in alphabetical order.
 pub fn outline(names: &[String], links: &[Link]) -> Vec<Branch> {
     let mut children = vec![Vec::new(); names.len()];
-    links
-        .iter()
-        .for_each(|&(child, parent)| children[parent].push(child));
+    links.iter().for_each(|&(child, parent)| children[parent].push(child));
     let (mut branches, mut seen, mut stack) = (Vec::new(), vec![false; names.len()], vec![(0, 0)]);
     while let Some((class, depth)) = stack.pop() {
         branches.push(Branch {
@@ -37,12 +35,7 @@ pub fn outline(names: &[String], links: &[Link]) -> Vec<Branch> {
             is_repeat: std::mem::replace(&mut seen[class], true),
         });
         children[class].sort_by_key(|&child| &names[child]);
-        stack.extend(
-            children[class]
-                .drain(..)
-                .rev()
-                .map(|child| (child, depth + 1)),
-        );
+        stack.extend(children[class].drain(..).rev().map(|child| (child, depth + 1)));
     }
     branches
 }
@@ -75,10 +68,7 @@ impl Refinement<'_> {
             .collect();
         let width = |class: usize| (self.names[class].width() + 2) * LETTER;
         let (mut x, mut y) = (vec![MARGIN; self.names.len()], vec![0; self.names.len()]);
-        classes
-            .iter()
-            .enumerate()
-            .for_each(|(row, &class)| y[class] = top + row * ROW);
+        classes.iter().enumerate().for_each(|(row, &class)| y[class] = top + row * ROW);
         // Links are listed parents first, but for the one that may join the root to its only child.
         for &(child, parent) in links.iter().chain(links) {
             x[child] = x[child].max(x[parent] + GAP);
@@ -86,18 +76,11 @@ impl Refinement<'_> {
         for &(child, parent) in links {
             let (stem, middle) = (x[parent] + LETTER, ROW / 2 - 3);
             let (from, to) = (y[parent] + middle, y[child] + middle);
-            *svg += &format!(
-                "<path d=\"M{stem} {from}Q{stem} {to} {} {to}\"/>\n",
-                x[child]
-            );
+            *svg += &format!("<path d=\"M{stem} {from}Q{stem} {to} {} {to}\"/>\n", x[child]);
         }
         for &class in &classes {
             let (style, name) = (
-                if self.is_new(class) {
-                    " class=\"new\""
-                } else {
-                    ""
-                },
+                if self.is_new(class) { " class=\"new\"" } else { "" },
                 self.names[class].replace(char::is_control, " "),
             );
             *svg += &format!(
@@ -115,12 +98,7 @@ impl Refinement<'_> {
             );
         }
         (
-            classes
-                .iter()
-                .map(|&class| x[class] + width(class))
-                .max()
-                .unwrap_or(0)
-                + MARGIN,
+            classes.iter().map(|&class| x[class] + width(class)).max().unwrap_or(0) + MARGIN,
             top + classes.len() * ROW,
         )
     }

@@ -45,11 +45,8 @@ impl Lattice {
         let (mut walk, mut closed) = (Walk::new(context)?, Vec::new());
         walk.each_concept(MAX_LINKED_CONCEPTS, |concept| closed.push(concept))?;
         closed.sort_by_key(|concept| size(&concept.intent));
-        let places: HashMap<&[u64], usize> = closed
-            .iter()
-            .map(|concept| &concept.intent[..])
-            .zip(0..)
-            .collect();
+        let places: HashMap<&[u64], usize> =
+            closed.iter().map(|concept| &concept.intent[..]).zip(0..).collect();
 
         let mut covers = Vec::new();
         for (upper, concept) in closed.iter().enumerate() {
@@ -75,10 +72,7 @@ impl Lattice {
             intent.sort_unstable();
             Concept { extent, intent }
         };
-        Ok(Self {
-            concepts: closed.into_iter().map(concept).collect(),
-            covers,
-        })
+        Ok(Self { concepts: closed.into_iter().map(concept).collect(), covers })
     }
 }
 
@@ -111,35 +105,20 @@ impl Walk {
         let count = context.attributes.len();
         let width = count.div_ceil(64).max(1);
         if count > MAX_ATTRIBUTES || context.rows.len() * width > MAX_STEPS / 16 {
-            return Err(Error::TooLarge(format!(
-                "{MAX_ATTRIBUTES} attributes or 4 billion cells"
-            )));
+            return Err(Error::TooLarge(format!("{MAX_ATTRIBUTES} attributes or 4 billion cells")));
         }
         let mut holders = vec![0usize; count];
-        context
-            .rows
-            .iter()
-            .flatten()
-            .for_each(|&attribute| holders[attribute] += 1);
+        context.rows.iter().flatten().for_each(|&attribute| holders[attribute] += 1);
         let (mut order, mut bits) = (Vec::from_iter(0..count), vec![0; count]);
         order.sort_by_key(|&attribute| holders[attribute]);
-        order
-            .iter()
-            .enumerate()
-            .for_each(|(bit, &attribute)| bits[attribute] = bit);
+        order.iter().enumerate().for_each(|(bit, &attribute)| bits[attribute] = bit);
         let mut rows = vec![0; context.rows.len() * width];
         for (row, attributes) in rows.chunks_mut(width).zip(&context.rows) {
             attributes
                 .iter()
                 .for_each(|&attribute| row[bits[attribute] / 64] |= 1 << (bits[attribute] % 64));
         }
-        Ok(Self {
-            order,
-            width,
-            rows,
-            meets: vec![0; count * width],
-            steps: 0,
-        })
+        Ok(Self { order, width, rows, meets: vec![0; count * width], steps: 0 })
     }
 
     fn row(&self, object: usize) -> &[u64] {
@@ -154,19 +133,12 @@ impl Walk {
     fn each_concept(&mut self, limit: usize, mut visit: impl FnMut(Closed)) -> Result<usize> {
         let mut all = vec![0; self.width];
         (0..self.order.len()).for_each(|bit| all[bit / 64] |= 1 << (bit % 64));
-        let mut top = Closed {
-            extent: (0..self.rows.len() / self.width).collect(),
-            intent: all.clone(),
-        };
-        self.rows
-            .chunks(self.width)
-            .for_each(|row| intersect(&mut top.intent, row));
+        let mut top =
+            Closed { extent: (0..self.rows.len() / self.width).collect(), intent: all.clone() };
+        self.rows.chunks(self.width).for_each(|row| intersect(&mut top.intent, row));
         let mut count = 0;
         if !top.extent.is_empty() && !self.rows.chunks(self.width).any(|row| row == all) {
-            visit(Closed {
-                extent: Vec::new(),
-                intent: all,
-            });
+            visit(Closed { extent: Vec::new(), intent: all });
             count += 1;
         }
         let mut stack = vec![(top, 0)];
@@ -180,10 +152,7 @@ impl Walk {
                         .filter(|&object| has(self.row(object), attribute))
                         .collect();
                     stack.push((
-                        Closed {
-                            extent,
-                            intent: self.meet(attribute).to_vec(),
-                        },
+                        Closed { extent, intent: self.meet(attribute).to_vec() },
                         attribute + 1,
                     ));
                     self.steps += concept.extent.len();
@@ -206,11 +175,7 @@ impl Walk {
         for &object in &concept.extent {
             let row = &self.rows[object * width..][..width];
             for word in first / 64..width {
-                let later = if word == first / 64 {
-                    u64::MAX << (first % 64)
-                } else {
-                    u64::MAX
-                };
+                let later = if word == first / 64 { u64::MAX << (first % 64) } else { u64::MAX };
                 let new = row[word] & !concept.intent[word] & later;
                 let mut rest = new;
                 while rest != 0 {
@@ -237,9 +202,7 @@ impl Walk {
 }
 
 fn intersect(bits: &mut [u64], other: &[u64]) {
-    bits.iter_mut()
-        .zip(other)
-        .for_each(|(bits, other)| *bits &= other);
+    bits.iter_mut().zip(other).for_each(|(bits, other)| *bits &= other);
 }
 
 /// The canonicity test: a closure that adds an earlier attribute is reached by that one instead.
@@ -273,11 +236,8 @@ mod tests {
     fn concepts_and_covers_equal_their_definitions() {
         let mut random = fastrand::Rng::with_seed(9);
         for case in 0..150 {
-            let (objects, attributes, density) = (
-                random.usize(0..7),
-                [0, 3, 6, 64, 70, 128][case % 6],
-                random.f32(),
-            );
+            let (objects, attributes, density) =
+                (random.usize(0..7), [0, 3, 6, 64, 70, 128][case % 6], random.f32());
             let rows = (0..objects)
                 .map(|_| (0..attributes).filter(|_| random.f32() < density).collect())
                 .collect();
@@ -289,12 +249,7 @@ mod tests {
             let (lattice, expected) = (Lattice::of(&context).unwrap(), slow_intents(&context));
             assert_eq!(count_concepts(&context).unwrap(), expected.len());
             assert_eq!(
-                BTreeSet::from_iter(
-                    lattice
-                        .concepts
-                        .iter()
-                        .map(|concept| concept.intent.clone())
-                ),
+                BTreeSet::from_iter(lattice.concepts.iter().map(|concept| concept.intent.clone())),
                 expected
             );
 

@@ -107,13 +107,10 @@ fn neighbours(
 impl<'a> Subtree<'a> {
     /// The subtree of the first sense of a name that has classes below it.
     pub fn under(ontology: &'a Ontology, name: &str) -> Result<Self> {
-        let (senses, children) = (ontology.find(name), |concept| {
-            neighbours(ontology, concept, Relation::Narrower)
-        });
-        let root = *senses
-            .iter()
-            .find(|&&sense| children(sense).next().is_some())
-            .ok_or_else(|| {
+        let (senses, children) =
+            (ontology.find(name), |concept| neighbours(ontology, concept, Relation::Narrower));
+        let root =
+            *senses.iter().find(|&&sense| children(sense).next().is_some()).ok_or_else(|| {
                 let meant = ontology.nearest_label(name).filter(|_| senses.is_empty());
                 Error::Unfit(format!(
                     "the ontology has no classes below {name:?}{}",
@@ -121,10 +118,8 @@ impl<'a> Subtree<'a> {
                 ))
             })?;
         // How many of each class's parents in the subtree are yet to be placed.
-        let (mut waiting, mut stack) = (
-            HashMap::<ConceptId, usize>::from_iter([(root, 0)]),
-            vec![root],
-        );
+        let (mut waiting, mut stack) =
+            (HashMap::<ConceptId, usize>::from_iter([(root, 0)]), vec![root]);
         while let Some(parent) = stack.pop() {
             for child in children(parent) {
                 *waiting.entry(child).or_insert_with(|| {
@@ -136,18 +131,12 @@ impl<'a> Subtree<'a> {
                 return Err(Error::TooLarge(format!("{MAX_CLASSES} classes")));
             }
         }
-        let (mut concepts, mut ready) = (
-            Vec::new(),
-            Vec::from_iter((waiting[&root] == 0).then_some(root)),
-        );
+        let (mut concepts, mut ready) =
+            (Vec::new(), Vec::from_iter((waiting[&root] == 0).then_some(root)));
         while let Some(parent) = ready.pop() {
             concepts.push(parent);
             ready.extend(children(parent).filter(|&child| {
-                *waiting
-                    .entry(child)
-                    .and_modify(|left| *left -= 1)
-                    .or_default()
-                    == 0
+                *waiting.entry(child).and_modify(|left| *left -= 1).or_default() == 0
             }));
         }
         if concepts.len() < waiting.len() {
@@ -163,12 +152,7 @@ impl<'a> Subtree<'a> {
             .map(|(child, parent)| (places[&child], parent))
             .collect();
         links.sort_unstable();
-        Ok(Self {
-            ontology,
-            concepts,
-            places,
-            links,
-        })
+        Ok(Self { ontology, concepts, places, links })
     }
 
     fn name(&self, place: usize) -> &'a str {
@@ -186,12 +170,7 @@ impl<'a> Subtree<'a> {
     /// stays as it was among the original classes.
     pub fn refine(self, properties: &Context) -> Result<Refinement<'a>> {
         let is_stranger = |object: &&String| self.places_of(object).next().is_none();
-        let strangers: Vec<_> = properties
-            .objects
-            .iter()
-            .filter(is_stranger)
-            .cloned()
-            .collect();
+        let strangers: Vec<_> = properties.objects.iter().filter(is_stranger).cloned().collect();
         if strangers.len() == properties.objects.len() {
             return Err(Error::Unfit(format!(
                 "no class below {:?} has any of the properties",
@@ -200,67 +179,48 @@ impl<'a> Subtree<'a> {
         }
         let context = self.apposed(properties);
         let lattice = Lattice::of(&context)?;
-        let mut names: Vec<_> = (0..self.concepts.len())
-            .map(|place| self.name(place).to_owned())
-            .collect();
+        let mut names: Vec<_> =
+            (0..self.concepts.len()).map(|place| self.name(place).to_owned()).collect();
         let own: HashMap<&[usize], usize> =
             context.rows.iter().map(Vec::as_slice).zip(1..).collect();
         let (mut places, mut new) = (Vec::new(), Vec::new());
-        for (number, Concept { extent, intent }) in lattice
-            .concepts
-            .iter()
-            .enumerate()
-            .filter(|(_, concept)| !concept.extent.is_empty())
+        for (number, Concept { extent, intent }) in
+            lattice.concepts.iter().enumerate().filter(|(_, concept)| !concept.extent.is_empty())
         {
             places.push(
-                own.get(&intent[..])
-                    .copied()
-                    .or((number == 0).then_some(0))
-                    .unwrap_or_else(|| {
-                        let sorted = |places: &[usize], names: &[String]| {
-                            Vec::from_iter(BTreeSet::from_iter(
-                                places.iter().map(|&place| names[place].clone()),
-                            ))
-                        };
-                        names.push(format!(
-                            "{}_{}",
-                            names[0],
-                            sorted(intent, &context.attributes).join("_")
-                        ));
-                        new.push(NewClass {
-                            name: names[names.len() - 1].clone(),
-                            members: sorted(extent, &context.objects),
-                        });
-                        names.len() - 1
-                    }),
+                own.get(&intent[..]).copied().or((number == 0).then_some(0)).unwrap_or_else(|| {
+                    let sorted = |places: &[usize], names: &[String]| {
+                        Vec::from_iter(BTreeSet::from_iter(
+                            places.iter().map(|&place| names[place].clone()),
+                        ))
+                    };
+                    names.push(format!(
+                        "{}_{}",
+                        names[0],
+                        sorted(intent, &context.attributes).join("_")
+                    ));
+                    new.push(NewClass {
+                        name: names[names.len() - 1].clone(),
+                        members: sorted(extent, &context.objects),
+                    });
+                    names.len() - 1
+                }),
             );
         }
         let covers = lattice
             .covers
             .iter()
             .filter_map(|&(lower, upper)| Some((*places.get(lower)?, places[upper])));
-        let after = covers
-            .chain((places[0] != 0).then_some((places[0], 0)))
-            .collect();
-        Ok(Refinement {
-            subtree: self,
-            names,
-            after,
-            lattice,
-            strangers,
-            new,
-        })
+        let after = covers.chain((places[0] != 0).then_some((places[0], 0))).collect();
+        Ok(Refinement { subtree: self, names, after, lattice, strangers, new })
     }
 
     /// The classes below the root, against themselves and the properties.
     fn apposed(&self, properties: &Context) -> Context {
         let below = self.concepts.len() - 1;
-        let objects: Vec<_> = (1..=below)
-            .map(|place| self.name(place).to_owned())
-            .collect();
-        let mut rows: Vec<_> = (0..=below)
-            .map(|place| BTreeSet::from_iter(place.checked_sub(1)))
-            .collect();
+        let objects: Vec<_> = (1..=below).map(|place| self.name(place).to_owned()).collect();
+        let mut rows: Vec<_> =
+            (0..=below).map(|place| BTreeSet::from_iter(place.checked_sub(1))).collect();
         // A table may have columns for the classes too, but the ontology knows best.
         let is_property: Vec<_> = properties
             .attributes

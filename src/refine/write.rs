@@ -56,9 +56,7 @@ impl Refinement<'_> {
         }
         let identifier = self.subtree.ontology.identifier(self.subtree.concepts[0]);
         let is_obo = identifier.is_some_and(|id| {
-            inputs
-                .iter()
-                .any(|input| input.family == Family::Obo && input.text.contains(id))
+            inputs.iter().any(|input| input.family == Family::Obo && input.text.contains(id))
         });
         let (rewritten, others): (Vec<_>, Vec<_>) =
             inputs.iter().partition(|input| match input.family {
@@ -70,18 +68,13 @@ impl Refinement<'_> {
         let (bytes, usual) = match (identifier, &*extension) {
             (None, "csv") => (Some(self.table(&rewritten)?.into_bytes()), "csv"),
             (None, _) => (None, "csv"),
-            (_, _) if is_obo => (
-                (extension == "obo").then(|| self.obo(&rewritten).into_bytes()),
-                "obo",
-            ),
+            (_, _) if is_obo => {
+                ((extension == "obo").then(|| self.obo(&rewritten).into_bytes()), "obo")
+            }
             (_, "ttl" | "nt") => (
                 Some(self.rdf(
                     &rewritten,
-                    if extension == "nt" {
-                        RdfFormat::NTriples
-                    } else {
-                        RdfFormat::Turtle
-                    },
+                    if extension == "nt" { RdfFormat::NTriples } else { RdfFormat::Turtle },
                 )?),
                 "ttl",
             ),
@@ -100,16 +93,11 @@ impl Refinement<'_> {
         let [before, after] =
             [self.before(), &self.after].map(|links| links.iter().copied().collect::<HashSet<_>>());
         let concepts = &self.subtree.concepts;
-        let removed = before
-            .difference(&after)
-            .map(|&(child, parent)| (concepts[child], concepts[parent]));
+        let removed =
+            before.difference(&after).map(|&(child, parent)| (concepts[child], concepts[parent]));
         (
             removed.collect(),
-            self.after
-                .iter()
-                .copied()
-                .filter(|link| !before.contains(link))
-                .collect(),
+            self.after.iter().copied().filter(|link| !before.contains(link)).collect(),
         )
     }
 
@@ -127,42 +115,34 @@ impl Refinement<'_> {
     }
 
     fn table(&self, inputs: &[&Input]) -> Result<String> {
-        let files: Vec<_> = inputs
-            .iter()
-            .map(|input| (input.name, input.text.as_bytes()))
-            .collect();
-        let (part, whole) = (
-            Ontology::open(Ontology::compile(&files)?.0.into())?,
-            self.subtree.ontology,
-        );
+        let files: Vec<_> =
+            inputs.iter().map(|input| (input.name, input.text.as_bytes())).collect();
+        let (part, whole) =
+            (Ontology::open(Ontology::compile(&files)?.0.into())?, self.subtree.ontology);
         let (removed, added) = self.changes();
         let removed: HashSet<_> = removed
             .into_iter()
             .map(|(child, parent)| (table_name(whole, child), table_name(whole, parent)))
             .collect();
-        let mut rows = vec![
-            ["term", "relation", "other", "degree"]
-                .map(String::from)
-                .to_vec(),
-        ];
+        let mut rows = vec![["term", "relation", "other", "degree"].map(String::from).to_vec()];
         for concept in (0..part.concept_count() as u32).map(ConceptId) {
             rows.extend(statements(&part, concept).into_iter().filter(|row| {
                 !(row[1] == "broader" && removed.contains(&(row[0].clone(), row[2].clone())))
             }));
         }
         let name = |place: usize| {
-            self.subtree.concepts.get(place).map_or_else(
-                || cell(&self.names[place]),
-                |&concept| table_name(whole, concept),
-            )
+            self.subtree
+                .concepts
+                .get(place)
+                .map_or_else(|| cell(&self.names[place]), |&concept| table_name(whole, concept))
         };
         rows.extend(added.into_iter().map(|(child, parent)| {
             vec![name(child), "broader".into(), name(parent), String::new()]
         }));
         for definition in part.definitions() {
-            let term = definition.field.map_or(definition.name.clone(), |field| {
-                format!("{field}: {}", definition.name)
-            });
+            let term = definition
+                .field
+                .map_or(definition.name.clone(), |field| format!("{field}: {}", definition.name));
             let (relation, meaning) = match definition.meaning {
                 Meaning::Range(range) => ("range", range.to_string()),
                 Meaning::Alternatives(text) | Meaning::Conditions(text) => ("means", text),
@@ -182,10 +162,7 @@ impl Refinement<'_> {
             if line.starts_with("id:") {
                 term = value("id:");
             }
-            if !term
-                .zip(value("is_a:"))
-                .is_some_and(|link| removed.contains(&link))
-            {
+            if !term.zip(value("is_a:")).is_some_and(|link| removed.contains(&link)) {
                 text.extend([line, "\n"]);
             }
         }
@@ -217,15 +194,10 @@ impl Refinement<'_> {
             }
         }
         let mut writer = RdfSerializer::from_format(format).for_writer(Vec::new());
-        let written = self
-            .triples(&graph)
-            .iter()
-            .try_for_each(|triple| writer.serialize_triple(triple));
+        let written =
+            self.triples(&graph).iter().try_for_each(|triple| writer.serialize_triple(triple));
         written.and_then(|()| writer.finish()).map_err(|cause| {
-            Error::Unfit(format!(
-                "the ontology cannot be written as {}: {cause}",
-                format.name()
-            ))
+            Error::Unfit(format!("the ontology cannot be written as {}: {cause}", format.name()))
         })
     }
 
@@ -236,13 +208,9 @@ impl Refinement<'_> {
         let (mut triples, mut relations) = (Vec::new(), HashMap::default());
         for (subject, predicate, object) in graph.triples() {
             let relation = graph.local_name(predicate);
-            let link = concept(subject).zip(concept(object)).map(|(a, b)| {
-                if relation == "narrower" {
-                    (b, a)
-                } else {
-                    (a, b)
-                }
-            });
+            let link = concept(subject)
+                .zip(concept(object))
+                .map(|(a, b)| if relation == "narrower" { (b, a) } else { (a, b) });
             match (
                 link.filter(|link| {
                     removed.contains(link)
@@ -252,27 +220,21 @@ impl Refinement<'_> {
             ) {
                 (Some((child, _)), _) => _ = relations.insert(child, relation),
                 (None, Ok(subject)) => triples.extend(graph.iri(predicate).map(|iri| {
-                    Triple::new(
-                        subject,
-                        NamedNode::new_unchecked(iri),
-                        graph.term(object).clone(),
-                    )
+                    Triple::new(subject, NamedNode::new_unchecked(iri), graph.term(object).clone())
                 })),
                 (None, Err(_)) => {}
             }
         }
         let skos = |name| NamedNode::new_unchecked(format!("{SKOS}{name}"));
-        let (class, label, broader) = match relations
-            .values()
-            .any(|&relation| matches!(relation, "broader" | "narrower"))
-        {
-            true => (skos("Concept"), skos("prefLabel"), skos("broader")),
-            false => (
-                NamedNode::new_unchecked("http://www.w3.org/2002/07/owl#Class"),
-                rdfs::LABEL.into(),
-                rdfs::SUB_CLASS_OF.into(),
-            ),
-        };
+        let (class, label, broader) =
+            match relations.values().any(|&relation| matches!(relation, "broader" | "narrower")) {
+                true => (skos("Concept"), skos("prefLabel"), skos("broader")),
+                false => (
+                    NamedNode::new_unchecked("http://www.w3.org/2002/07/owl#Class"),
+                    rdfs::LABEL.into(),
+                    rdfs::SUB_CLASS_OF.into(),
+                ),
+            };
         let prefix = format!("{}-refined-", self.identifier(0, ""));
         let node = |place| NamedNode::new_unchecked(self.identifier(place, &prefix));
         for place in (0..self.names.len()).filter(|&place| {
@@ -289,19 +251,12 @@ impl Refinement<'_> {
             ));
         }
         for (child, parent) in added {
-            let is_individual = self
-                .subtree
-                .concepts
-                .get(child)
-                .and_then(|child| relations.get(child))
-                == Some(&"type");
+            let is_individual =
+                self.subtree.concepts.get(child).and_then(|child| relations.get(child))
+                    == Some(&"type");
             triples.push(Triple::new(
                 node(child),
-                if is_individual {
-                    rdf_terms::TYPE.into()
-                } else {
-                    broader.clone()
-                },
+                if is_individual { rdf_terms::TYPE.into() } else { broader.clone() },
                 node(parent),
             ));
         }
@@ -312,28 +267,15 @@ impl Refinement<'_> {
 /// What a table calls a concept.
 fn table_name(ontology: &Ontology, concept: ConceptId) -> String {
     let label = ontology.label(concept);
-    cell(
-        &ontology
-            .sense_name(label, concept)
-            .unwrap_or_else(|| label.into()),
-    )
+    cell(&ontology.sense_name(label, concept).unwrap_or_else(|| label.into()))
 }
 
 /// The rows that give a concept its labels and the user's edges from it. Each edge has a twin, so
 /// only one of the two is written.
 fn statements(ontology: &Ontology, concept: ConceptId) -> Vec<Vec<String>> {
     let row = |relation: &str, other: String, degree: Degree| {
-        let degree = if degree == Degree::ONE {
-            String::new()
-        } else {
-            degree.to_string()
-        };
-        vec![
-            table_name(ontology, concept),
-            relation.into(),
-            other,
-            degree,
-        ]
+        let degree = if degree == Degree::ONE { String::new() } else { degree.to_string() };
+        vec![table_name(ontology, concept), relation.into(), other, degree]
     };
     let is_users = concept.synset().is_none();
     let labels = ontology
@@ -348,11 +290,7 @@ fn statements(ontology: &Ontology, concept: ConceptId) -> Vec<Vec<String>> {
             Relation::Related | Relation::Derived if edge.target < concept => "overlaps",
             _ => return None,
         };
-        Some(row(
-            relation,
-            table_name(ontology, edge.target),
-            edge.degree,
-        ))
+        Some(row(relation, table_name(ontology, edge.target), edge.degree))
     });
     let mut rows: Vec<_> = labels.chain(edges).collect();
     if is_users && rows.is_empty() && ontology.own_edges(concept).next().is_none() {
@@ -382,30 +320,18 @@ pub fn hierarchy_of(class: &str, context: &Context) -> String {
                 .into_iter()
                 .map(move |parent| vec![cell(object), "broader".into(), cell(parent)])
         });
-    csv([["term", "relation", "other"].map(String::from).to_vec()]
-        .into_iter()
-        .chain(rows))
+    csv([["term", "relation", "other"].map(String::from).to_vec()].into_iter().chain(rows))
 }
 
 /// A name that neither a spreadsheet takes for a formula nor Porul for a comment. Names are matched
 /// by their words, so the apostrophe changes nothing.
 pub(super) fn cell(name: &str) -> String {
-    format!(
-        "{}{name}",
-        if name.starts_with(['=', '+', '-', '@', '#']) {
-            "'"
-        } else {
-            ""
-        }
-    )
+    format!("{}{name}", if name.starts_with(['=', '+', '-', '@', '#']) { "'" } else { "" })
 }
 
 pub(super) fn csv(rows: impl IntoIterator<Item = Vec<String>>) -> String {
     let mut writer = csv::Writer::from_writer(Vec::new());
-    rows.into_iter().for_each(|row| {
-        writer
-            .write_record(row)
-            .expect("rows of one length, written to memory")
-    });
+    rows.into_iter()
+        .for_each(|row| writer.write_record(row).expect("rows of one length, written to memory"));
     String::from_utf8_lossy(&writer.into_inner().unwrap_or_default()).into_owned()
 }

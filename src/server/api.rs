@@ -56,26 +56,20 @@ async fn search(State(engine): Shared, mut parameters: Parameters) -> Reply {
     if query.is_none() && options.conditions.is_none() && options.about.is_empty() {
         return Err(Failure::invalid("give `q`, `where` or `about`"));
     }
-    engine
-        .run(move |searcher| json(searcher.search(&query.unwrap_or_default(), &options)?))
-        .await
+    engine.run(move |searcher| json(searcher.search(&query.unwrap_or_default(), &options)?)).await
 }
 
 async fn similar(State(engine): Shared, mut parameters: Parameters) -> Reply {
     let id = parameters.required("id")?;
     let options = ranking(&mut parameters, &engine.defaults)?;
     parameters.finish()?;
-    engine
-        .run(move |searcher| json(searcher.similar(&id, &options)?))
-        .await
+    engine.run(move |searcher| json(searcher.similar(&id, &options)?)).await
 }
 
 fn search_options(parameters: &mut Parameters, defaults: &Options) -> Result<Options, Failure> {
     let conditions = parameters.all("where");
-    let conditions: Vec<_> = conditions
-        .iter()
-        .map(|text| text.trim_end_matches([' ', ';']))
-        .collect();
+    let conditions: Vec<_> =
+        conditions.iter().map(|text| text.trim_end_matches([' ', ';'])).collect();
     let options = Options {
         conditions: (!conditions.is_empty()).then(|| conditions.join("; ")),
         relax: relaxation(parameters)?,
@@ -97,18 +91,12 @@ fn search_options(parameters: &mut Parameters, defaults: &Options) -> Result<Opt
 fn ranking(parameters: &mut Parameters, defaults: &Options) -> Result<Options, Failure> {
     let mut options = defaults.clone();
     options.group = parameters.flag("group")?;
-    let usual = if options.group {
-        USUAL_GROUPED_HITS
-    } else {
-        options.limit
-    };
+    let usual = if options.group { USUAL_GROUPED_HITS } else { options.limit };
     options.limit = parameters.number("limit", 0..=MAX_LIMIT)?.unwrap_or(usual);
     options.offset = parameters.number("offset", 0..=MAX_OFFSET)?.unwrap_or(0);
     options.theme = parameters.optional("theme")?;
     options.mode = parameters.choice("mode")?.unwrap_or(options.mode);
-    options
-        .without
-        .extend(parameters.choices::<query::Stage>("without")?);
+    options.without.extend(parameters.choices::<query::Stage>("without")?);
     if let Some(weights) = parameters.optional("weights")? {
         options.weights = Weights::from_json(&weights)
             .map_err(|cause| Failure::invalid(format!("`weights`: {cause}")))?;
@@ -122,9 +110,7 @@ fn relaxation(parameters: &mut Parameters) -> Result<Option<Relax>, Failure> {
     let rounds = parameters.number("rounds", 1..=MAX_ROUNDS)?;
     let pinned = parameters.all("pin");
     let max_cost = parameters.parsed("max_cost", "a number from 0 up", |text| {
-        text.parse()
-            .ok()
-            .filter(|cost| (0.0..=f64::MAX).contains(cost))
+        text.parse().ok().filter(|cost| (0.0..=f64::MAX).contains(cost))
     })?;
     let actions = parameters
         .optional("actions")?
@@ -133,12 +119,7 @@ fn relaxation(parameters: &mut Parameters) -> Result<Option<Relax>, Failure> {
         .map_err(Failure::invalid)?;
     let is_wanted =
         relax || rounds.is_some() || !pinned.is_empty() || max_cost.is_some() || actions.is_some();
-    Ok(is_wanted.then(|| Relax {
-        rounds: rounds.unwrap_or(1),
-        pinned,
-        max_cost,
-        actions,
-    }))
+    Ok(is_wanted.then(|| Relax { rounds: rounds.unwrap_or(1), pinned, max_cost, actions }))
 }
 
 async fn document(State(engine): Shared, mut parameters: Parameters) -> Reply {
@@ -152,18 +133,14 @@ async fn document(State(engine): Shared, mut parameters: Parameters) -> Reply {
     let (id, senses) = (parameters.required("id")?, parameters.flag("senses")?);
     parameters.finish()?;
     let work = move |searcher: &mut Searcher| {
-        let doc = searcher
-            .index()
-            .find(&id)?
-            .ok_or(rank::Error::UnknownDocument(id))?;
+        let doc = searcher.index().find(&id)?.ok_or(rank::Error::UnknownDocument(id))?;
         let document = &searcher.index().document(doc)?;
         if !senses {
             return json(document);
         }
         let mut describer = Describer::new(searcher.index().annotator());
-        let tokens = describer
-            .tokens(beginning(&document.title), beginning(&document.text), true)
-            .collect();
+        let tokens =
+            describer.tokens(beginning(&document.title), beginning(&document.text), true).collect();
         json(WithTokens { document, tokens })
     };
     engine.run(work).await
@@ -199,15 +176,9 @@ async fn annotate_body(State(engine): Shared, parameters: Parameters, request: R
             let cure = format!(
                 r#"send {{"text": "..."}} as application/json, in at most {MAX_BODY_BYTES} bytes"#
             );
-            Err(Failure::new(
-                rejection.status(),
-                format!("{}; {cure}", rejection.body_text()),
-            ))
+            Err(Failure::new(rejection.status(), format!("{}; {cure}", rejection.body_text())))
         }
-        Err(_) => Err(Failure::new(
-            StatusCode::REQUEST_TIMEOUT,
-            "the body did not arrive in time",
-        )),
+        Err(_) => Err(Failure::new(StatusCode::REQUEST_TIMEOUT, "the body did not arrive in time")),
     }
 }
 
@@ -230,20 +201,14 @@ async fn lookup(State(engine): Shared, mut parameters: Parameters) -> Reply {
     parameters.finish()?;
     let work = move |searcher: &mut Searcher| {
         let index = searcher.index();
-        json(annotate::lookup(
-            &word,
-            index.ontology(),
-            index.translations(),
-        ))
+        json(annotate::lookup(&word, index.ontology(), index.translations()))
     };
     engine.run(work).await
 }
 
 async fn complete(State(engine): Shared, mut parameters: Parameters) -> Reply {
     let query = parameters.required("q")?;
-    let limit = parameters
-        .number("limit", 0..=MAX_COMPLETIONS)?
-        .unwrap_or(DEFAULT_COMPLETIONS);
+    let limit = parameters.number("limit", 0..=MAX_COMPLETIONS)?.unwrap_or(DEFAULT_COMPLETIONS);
     parameters.finish()?;
     engine
         .run(move |searcher| {
@@ -254,9 +219,7 @@ async fn complete(State(engine): Shared, mut parameters: Parameters) -> Reply {
 
 async fn themes(State(engine): Shared, parameters: Parameters) -> Reply {
     parameters.finish()?;
-    engine
-        .run(|searcher| json(json!({"themes": searcher.index().clouds().all()})))
-        .await
+    engine.run(|searcher| json(json!({"themes": searcher.index().clouds().all()}))).await
 }
 
 async fn info(State(engine): Shared, parameters: Parameters) -> Reply {
@@ -272,16 +235,10 @@ async fn health(State(engine): Shared) -> Reply {
 pub async fn unknown_path(uri: Uri) -> Failure {
     Failure::new(
         StatusCode::NOT_FOUND,
-        format!(
-            "there is nothing at {}; /openapi.json lists the paths",
-            uri.path()
-        ),
+        format!("there is nothing at {}; /openapi.json lists the paths", uri.path()),
     )
 }
 
 pub async fn unknown_method(method: Method) -> Failure {
-    Failure::new(
-        StatusCode::METHOD_NOT_ALLOWED,
-        format!("this path does not take {method}"),
-    )
+    Failure::new(StatusCode::METHOD_NOT_ALLOWED, format!("this path does not take {method}"))
 }

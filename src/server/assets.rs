@@ -16,11 +16,7 @@ const SVG: &str = "image/svg+xml";
 /// A path, its media type, and the file of that name in `page/`.
 macro_rules! asset {
     ($name:literal, $media_type:ident) => {
-        (
-            concat!("/page/", $name),
-            $media_type,
-            include_str!(concat!("page/", $name)),
-        )
+        (concat!("/page/", $name), $media_type, include_str!(concat!("page/", $name)))
     };
 }
 
@@ -46,14 +42,9 @@ const ASSETS: &[(&str, &str, &str)] = &[
 
 pub fn routes() -> Router {
     let router = Router::new().route("/openapi.json", get(description));
-    ASSETS
-        .iter()
-        .fold(router, |router, &(path, media_type, content)| {
-            router.route(
-                path,
-                get(async move || ([(CONTENT_TYPE, media_type)], content)),
-            )
-        })
+    ASSETS.iter().fold(router, |router, &(path, media_type, content)| {
+        router.route(path, get(async move || ([(CONTENT_TYPE, media_type)], content)))
+    })
 }
 
 /// `openapi.json`, with what only the build knows.

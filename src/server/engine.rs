@@ -44,11 +44,7 @@ impl Engine {
             let (commits, jobs) = (commits.clone(), jobs.clone());
             std::thread::spawn(move || work_through(&jobs, &commits));
         }
-        Ok(Self {
-            defaults,
-            commits,
-            queue,
-        })
+        Ok(Self { defaults, commits, queue })
     }
 
     /// Does `work` when its turn comes, or refuses it if that is too far off.
@@ -57,9 +53,7 @@ impl Engine {
         let job: Arc<Job> = Arc::new(Mutex::new(Some(Box::new(|searcher| {
             sender.send(work(searcher)).ok();
         }))));
-        self.queue
-            .try_send(Arc::downgrade(&job))
-            .map_err(|_| Failure::overloaded())?;
+        self.queue.try_send(Arc::downgrade(&job)).map_err(|_| Failure::overloaded())?;
         let reply = match timeout(MAX_WAIT, &mut receiver).await {
             Ok(reply) => reply,
             Err(_) if lock(&job).take().is_some() => return Err(Failure::overloaded()),
@@ -96,9 +90,7 @@ struct Commits {
 impl Commits {
     fn with_searcher(&self, work: impl FnOnce(&mut Searcher)) {
         // While the folder is being replaced, the commit that is open still answers.
-        let snapshot = self
-            .latest()
-            .unwrap_or_else(|_| lock(&self.current).clone());
+        let snapshot = self.latest().unwrap_or_else(|_| lock(&self.current).clone());
         let idle = lock(&snapshot.idle).pop();
         let mut searcher = idle.unwrap_or_else(|| Searcher::new(&snapshot.index));
         work(&mut searcher);
@@ -127,10 +119,7 @@ struct Snapshot {
 
 impl Snapshot {
     fn open(folder: &Path) -> index::Result<Arc<Self>> {
-        Ok(Arc::new(Self {
-            index: Index::open(folder)?,
-            idle: Mutex::default(),
-        }))
+        Ok(Arc::new(Self { index: Index::open(folder)?, idle: Mutex::default() }))
     }
 
     fn is_latest(&self) -> bool {

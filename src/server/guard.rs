@@ -22,18 +22,12 @@ const ALWAYS: [(HeaderName, &str); 5] = [
     (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
     (header::REFERRER_POLICY, "no-referrer"),
     (header::CACHE_CONTROL, "no-store"),
-    (
-        HeaderName::from_static("cross-origin-resource-policy"),
-        "same-origin",
-    ),
+    (HeaderName::from_static("cross-origin-resource-policy"), "same-origin"),
 ];
 
 const PREFLIGHT: [(HeaderName, &str); 3] = [
     (header::ACCESS_CONTROL_ALLOW_METHODS, "GET, POST"),
-    (
-        header::ACCESS_CONTROL_ALLOW_HEADERS,
-        "authorization, content-type",
-    ),
+    (header::ACCESS_CONTROL_ALLOW_HEADERS, "authorization, content-type"),
     (header::ACCESS_CONTROL_MAX_AGE, "600"),
 ];
 
@@ -63,9 +57,7 @@ impl Guard {
         }
         let host = |text: &String| {
             host_name(text).ok_or_else(|| {
-                Error::Config(format!(
-                    "{text:?} is not a host name, such as search.example.org"
-                ))
+                Error::Config(format!("{text:?} is not a host name, such as search.example.org"))
             })
         };
         let origin = |text: &String| {
@@ -78,11 +70,7 @@ impl Guard {
         let hosts: Vec<_> = config.hosts.iter().map(host).collect::<Result<_, _>>()?;
         Ok(Self {
             hosts: (is_loopback || !hosts.is_empty()).then_some(hosts),
-            origins: config
-                .origins
-                .iter()
-                .map(origin)
-                .collect::<Result<_, _>>()?,
+            origins: config.origins.iter().map(origin).collect::<Result<_, _>>()?,
             token: config.token.clone(),
         })
     }
@@ -97,10 +85,8 @@ impl Guard {
 
     fn authorises(&self, request: &Request) -> bool {
         let path = request.uri().path();
-        let Some(token) = self
-            .token
-            .as_ref()
-            .filter(|_| path.starts_with("/api/") && path != api::HEALTH)
+        let Some(token) =
+            self.token.as_ref().filter(|_| path.starts_with("/api/") && path != api::HEALTH)
         else {
             return true;
         };
@@ -150,13 +136,7 @@ fn text(headers: &HeaderMap, name: HeaderName) -> Option<&str> {
 
 /// Without the port, which a tunnel or a proxy may change.
 fn host_name(authority: &str) -> Option<String> {
-    Some(
-        authority
-            .parse::<Authority>()
-            .ok()?
-            .host()
-            .to_ascii_lowercase(),
-    )
+    Some(authority.parse::<Authority>().ok()?.host().to_ascii_lowercase())
 }
 
 fn is_loopback_name(name: &str) -> bool {
@@ -182,10 +162,8 @@ fn origin(text: &str) -> Option<String> {
 
 /// So that the time of a refusal does not tell how much of a guess was right.
 fn equal_in_constant_time(a: &str, b: &str) -> bool {
-    let differences = a
-        .bytes()
-        .zip(b.bytes())
-        .fold(0, |bits, (a, b)| std::hint::black_box(bits | (a ^ b)));
+    let differences =
+        a.bytes().zip(b.bytes()).fold(0, |bits, (a, b)| std::hint::black_box(bits | (a ^ b)));
     a.len() == b.len() && differences == 0
 }
 
@@ -214,14 +192,8 @@ mod tests {
 
     #[test]
     fn origins_are_spelt_as_browsers_send_them() {
-        assert_eq!(
-            origin("HTTPS://Example.org:443/").unwrap(),
-            "https://example.org"
-        );
-        assert_eq!(
-            origin("http://localhost:5173").unwrap(),
-            "http://localhost:5173"
-        );
+        assert_eq!(origin("HTTPS://Example.org:443/").unwrap(), "https://example.org");
+        assert_eq!(origin("http://localhost:5173").unwrap(), "http://localhost:5173");
         assert_eq!(origin("example.org"), None);
         assert_eq!(origin("https://example.org/app"), None);
     }

@@ -96,11 +96,7 @@ impl Server {
             .fallback(api::unknown_path)
             .method_not_allowed_fallback(api::unknown_method)
             .layer(axum::middleware::from_fn_with_state(guard, guard::check));
-        Ok(Self {
-            address: listener.local_addr().map_err(refused)?,
-            listener,
-            router,
-        })
+        Ok(Self { address: listener.local_addr().map_err(refused)?, listener, router })
     }
 
     /// Where it listens, with the port that the system chose if 0 was asked for.

@@ -22,9 +22,7 @@ impl<S: Sync> FromRequestParts<S> for Parameters {
     async fn from_request_parts(parts: &mut Parts, _: &S) -> std::result::Result<Self, Infallible> {
         let query = parts.uri.query().unwrap_or_default();
         Ok(Self {
-            given: form_urlencoded::parse(query.as_bytes())
-                .into_owned()
-                .collect(),
+            given: form_urlencoded::parse(query.as_bytes()).into_owned().collect(),
             known: Vec::new(),
         })
     }
@@ -33,9 +31,7 @@ impl<S: Sync> FromRequestParts<S> for Parameters {
 impl Parameters {
     /// The values of a repeatable parameter, less the blank ones that a form sends for empty fields.
     pub fn all(&mut self, name: &'static str) -> Vec<String> {
-        self.take(name)
-            .filter(|value| !value.trim().is_empty())
-            .collect()
+        self.take(name).filter(|value| !value.trim().is_empty()).collect()
     }
 
     /// A blank value counts as none.
@@ -53,9 +49,7 @@ impl Parameters {
         let mut values = self.take(name);
         match (values.next(), values.next()) {
             (value, None) => Ok(value),
-            _ => Err(Failure::invalid(format!(
-                "`{name}` is given more than once"
-            ))),
+            _ => Err(Failure::invalid(format!("`{name}` is given more than once"))),
         }
     }
 
@@ -80,32 +74,24 @@ impl Parameters {
         range: RangeInclusive<usize>,
     ) -> Result<Option<usize>> {
         let (least, most) = (range.start(), range.end());
-        self.parsed(
-            name,
-            format_args!("a whole number from {least} to {most}"),
-            |text| text.parse().ok().filter(|number| range.contains(number)),
-        )
+        self.parsed(name, format_args!("a whole number from {least} to {most}"), |text| {
+            text.parse().ok().filter(|number| range.contains(number))
+        })
     }
 
     /// `?explain` alone is true, as `--explain` is.
     pub fn flag(&mut self, name: &'static str) -> Result<bool> {
-        match self
-            .single(name)?
-            .map(|value| value.to_lowercase())
-            .as_deref()
-        {
+        match self.single(name)?.map(|value| value.to_lowercase()).as_deref() {
             Some("" | "true" | "1") => Ok(true),
             None | Some("false" | "0") => Ok(false),
-            Some(other) => Err(Failure::invalid(format!(
-                "`{name}` must be true or false, not {other:?}"
-            ))),
+            Some(other) => {
+                Err(Failure::invalid(format!("`{name}` must be true or false, not {other:?}")))
+            }
         }
     }
 
     pub fn choice<T: ValueEnum>(&mut self, name: &'static str) -> Result<Option<T>> {
-        self.optional(name)?
-            .map(|value| choose(name, &value))
-            .transpose()
+        self.optional(name)?.map(|value| choose(name, &value)).transpose()
     }
 
     /// Repeated, or parted by commas.
@@ -122,21 +108,13 @@ impl Parameters {
         let Some((name, _)) = self.given.first() else {
             return Ok(());
         };
-        let known = if self.known.is_empty() {
-            "none".into()
-        } else {
-            self.known.join(", ")
-        };
-        Err(Failure::invalid(format!(
-            "there is no parameter {name:?}; this path takes {known}"
-        )))
+        let known = if self.known.is_empty() { "none".into() } else { self.known.join(", ") };
+        Err(Failure::invalid(format!("there is no parameter {name:?}; this path takes {known}")))
     }
 
     fn take(&mut self, name: &'static str) -> impl Iterator<Item = String> {
         self.known.push(name);
-        self.given
-            .extract_if(.., move |(given, _)| given == name)
-            .map(|(_, value)| value)
+        self.given.extract_if(.., move |(given, _)| given == name).map(|(_, value)| value)
     }
 }
 
@@ -147,9 +125,6 @@ fn choose<T: ValueEnum>(name: &str, value: &str) -> Result<T> {
             .filter_map(T::to_possible_value)
             .map(|choice| choice.get_name().to_owned())
             .collect();
-        Failure::invalid(format!(
-            "`{name}` must be one of {}, not {value:?}",
-            names.join(", ")
-        ))
+        Failure::invalid(format!("`{name}` must be one of {}, not {value:?}", names.join(", ")))
     })
 }

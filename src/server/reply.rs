@@ -26,10 +26,7 @@ pub struct Failure {
 
 impl Failure {
     pub fn new(status: StatusCode, message: impl Display) -> Self {
-        Self {
-            status,
-            error: message.to_string(),
-        }
+        Self { status, error: message.to_string() }
     }
 
     pub fn invalid(message: impl Display) -> Self {
@@ -37,10 +34,7 @@ impl Failure {
     }
 
     pub fn overloaded() -> Self {
-        Self::new(
-            StatusCode::SERVICE_UNAVAILABLE,
-            "the server is busy; try again in a moment",
-        )
+        Self::new(StatusCode::SERVICE_UNAVAILABLE, "the server is busy; try again in a moment")
     }
 
     /// Only the operator can cure these, so they are logged too.

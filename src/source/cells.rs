@@ -49,12 +49,7 @@ struct Position {
 
 impl<R: BufRead> Rows<R> {
     pub fn new(text: R, separator: u8) -> Self {
-        Self {
-            lines: Lines::new(text),
-            separator,
-            ahead: VecDeque::new(),
-            end: None,
-        }
+        Self { lines: Lines::new(text), separator, ahead: VecDeque::new(), end: None }
     }
 
     /// Whether there is a line at this distance ahead.
@@ -81,10 +76,7 @@ impl<R: BufRead> Rows<R> {
             let Some(quote) = memchr::memchr(b'"', rest) else {
                 cell.extend_from_slice(rest);
                 cell.push(b'\n');
-                at = Position {
-                    line: at.line + 1,
-                    byte: 0,
-                };
+                at = Position { line: at.line + 1, byte: 0 };
                 continue;
             };
             cell.extend_from_slice(&rest[..quote]);
@@ -95,10 +87,7 @@ impl<R: BufRead> Rows<R> {
                 continue;
             }
             at.byte += spaces(self.rest(at));
-            let closes = self
-                .rest(at)
-                .first()
-                .is_none_or(|&next| next == self.separator);
+            let closes = self.rest(at).first().is_none_or(|&next| next == self.separator);
             return closes.then_some((cell, at));
         }
         None
@@ -108,12 +97,7 @@ impl<R: BufRead> Rows<R> {
     fn cell(&mut self, at: &mut Position, line: u64) -> Result<String, Fault> {
         at.byte += spaces(self.rest(*at));
         let opens = self.rest(*at).starts_with(b"\"");
-        if opens
-            && let Some((cell, end)) = self.quoted(Position {
-                byte: at.byte + 1,
-                ..*at
-            })
-        {
+        if opens && let Some((cell, end)) = self.quoted(Position { byte: at.byte + 1, ..*at }) {
             *at = end;
             return Ok(utf8(&cell, line)?.trim().to_owned());
         }

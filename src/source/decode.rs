@@ -50,11 +50,7 @@ pub(crate) fn for_each_line(
 }
 
 pub(super) fn open(path: &Path) -> io::Result<Box<dyn Read + Send>> {
-    Ok(if path == "-" {
-        Box::new(io::stdin())
-    } else {
-        Box::new(File::open(path)?)
-    })
+    Ok(if path == "-" { Box::new(io::stdin()) } else { Box::new(File::open(path)?) })
 }
 
 pub(super) fn decode<'a>(
@@ -86,19 +82,14 @@ type Rewound<R> = io::Chain<Cursor<Vec<u8>>, R>;
 /// The first `length` bytes of a stream, and the whole stream again.
 pub(super) fn peek<R: Read>(mut stream: R, length: usize) -> io::Result<(Vec<u8>, Rewound<R>)> {
     let mut start = Vec::with_capacity(length);
-    stream
-        .by_ref()
-        .take(length as u64)
-        .read_to_end(&mut start)?;
+    stream.by_ref().take(length as u64).read_to_end(&mut start)?;
     Ok((start.clone(), Cursor::new(start).chain(stream)))
 }
 
 /// A stream that is one record.
 pub(super) fn whole_bytes(stream: impl Read) -> Result<Vec<u8>, Fault> {
     let mut bytes = Vec::new();
-    stream
-        .take(RECORD_BYTES as u64 + 1)
-        .read_to_end(&mut bytes)?;
+    stream.take(RECORD_BYTES as u64 + 1).read_to_end(&mut bytes)?;
     if bytes.len() > RECORD_BYTES {
         return Err(Cause::record_too_large().into());
     }
@@ -125,10 +116,7 @@ pub(super) fn utf8(bytes: &[u8], line: u64) -> Result<&str, Fault> {
         (_, Some(nul)) => (true, nul),
         (Err(error), None) => (false, error.valid_up_to()),
     };
-    let cause = Cause::Encoding {
-        has_nul,
-        flag: None,
-    };
+    let cause = Cause::Encoding { has_nul, flag: None };
     Err(cause.at(line + memchr::memchr_iter(b'\n', &bytes[..bad]).count() as u64))
 }
 
@@ -142,12 +130,7 @@ pub(super) struct Lines<R> {
 
 impl<R: BufRead> Lines<R> {
     pub fn new(text: R) -> Self {
-        Self {
-            text,
-            line: Vec::new(),
-            number: 0,
-            after_cr: false,
-        }
+        Self { text, line: Vec::new(), number: 0, after_cr: false }
     }
 
     /// The next line, without its end.
@@ -155,10 +138,7 @@ impl<R: BufRead> Lines<R> {
         self.line.clear();
         self.number += 1;
         loop {
-            let buffer = self
-                .text
-                .fill_buf()
-                .map_err(|error| Cause::Io(error).at(self.number))?;
+            let buffer = self.text.fill_buf().map_err(|error| Cause::Io(error).at(self.number))?;
             if buffer.is_empty() {
                 if self.line.is_empty() {
                     return Ok(None);
@@ -182,10 +162,7 @@ impl<R: BufRead> Lines<R> {
             }
         }
         // Files joined with `cat` keep their byte order marks.
-        let line = self
-            .line
-            .strip_prefix("\u{feff}".as_bytes())
-            .unwrap_or(&self.line);
+        let line = self.line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&self.line);
         Ok(Some((self.number, line)))
     }
 }

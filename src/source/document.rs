@@ -44,15 +44,11 @@ impl Document {
             let mut roles = ID_NAMES.iter().chain(&TEXT_NAMES).chain(&["title", KEPT]);
             roles.any(|role| same_name(name, role))
         };
-        let (kept, plain): (Map<_, _>, Map<_, _>) = self
-            .fields
-            .into_iter()
-            .partition(|(name, _)| has_role(name));
+        let (kept, plain): (Map<_, _>, Map<_, _>) =
+            self.fields.into_iter().partition(|(name, _)| has_role(name));
         let roles = [("id", self.id), ("title", self.title), ("text", self.text)];
-        let mut record: Map<_, _> = roles
-            .into_iter()
-            .map(|(name, value)| (name.to_owned(), value.into()))
-            .collect();
+        let mut record: Map<_, _> =
+            roles.into_iter().map(|(name, value)| (name.to_owned(), value.into())).collect();
         record.extend(plain);
         if !kept.is_empty() {
             record.insert(KEPT.to_owned(), kept.into());
@@ -85,13 +81,8 @@ impl Document {
         typing: Typing,
         options: &Options,
     ) -> Result<Self, Cause> {
-        let kept = fields
-            .extract_if(.., |(name, value)| name == KEPT && value.is_object())
-            .last();
-        let mut roles = Roles {
-            fields,
-            also_kept: Vec::new(),
-        };
+        let kept = fields.extract_if(.., |(name, value)| name == KEPT && value.is_object()).last();
+        let mut roles = Roles { fields, also_kept: Vec::new() };
         let id = roles.id(options)?;
         let title = roles.title(options);
         let text = roles.text(options);
@@ -106,12 +97,7 @@ impl Document {
         if let Some((_, Value::Object(kept))) = kept {
             fields.extend(kept);
         }
-        Ok(Self {
-            id,
-            title,
-            text,
-            fields,
-        })
+        Ok(Self { id, title, text, fields })
     }
 }
 
@@ -133,9 +119,7 @@ impl Roles {
 
     fn id(&mut self, options: &Options) -> Result<String, Cause> {
         let value = match &options.id_field {
-            None => ID_NAMES
-                .iter()
-                .find_map(|name| self.take(name, false).filter(is_filled)),
+            None => ID_NAMES.iter().find_map(|name| self.take(name, false).filter(is_filled)),
             Some(name) if position(&self.fields, name).is_none() => {
                 let names: Vec<_> = self.fields.iter().map(|(name, _)| name).collect();
                 let message = format!("no field {name:?} for --id-field; the fields are {names:?}");
@@ -146,9 +130,7 @@ impl Roles {
         let id = value.map_or(Ok(String::new()), id_text)?;
         if id.len() > ID_BYTES {
             let message = format!("the id is longer than the limit of {ID_BYTES} bytes");
-            return Err(Cause::Malformed(
-                message + "; name another field with --id-field",
-            ));
+            return Err(Cause::Malformed(message + "; name another field with --id-field"));
         }
         Ok(id)
     }
@@ -158,10 +140,7 @@ impl Roles {
         let mut take = |name: &str| self.take(name, !same_name(name, "title"));
         let value = match &options.title_field {
             Some(name) => take(name),
-            None => TITLE_NAMES
-                .into_iter()
-                .filter(|name| !is_text(name))
-                .find_map(take),
+            None => TITLE_NAMES.into_iter().filter(|name| !is_text(name)).find_map(take),
         };
         value.map(into_text).unwrap_or_default()
     }
@@ -171,10 +150,7 @@ impl Roles {
             [] => TEXT_NAMES.iter().any(|text| same_name(name, text)),
             names => names.iter().any(|text| same_name(name, text)),
         };
-        let texts: Fields = self
-            .fields
-            .extract_if(.., |(name, _)| named(name))
-            .collect();
+        let texts: Fields = self.fields.extract_if(.., |(name, _)| named(name)).collect();
         let mut text = String::new();
         if texts.is_empty() && options.text_fields.is_empty() {
             for (_, value) in &self.fields {

@@ -55,17 +55,11 @@ pub enum Cause {
 
 impl Cause {
     pub(super) fn at(self, line: u64) -> Fault {
-        Fault {
-            line: Some(line),
-            cause: self,
-        }
+        Fault { line: Some(line), cause: self }
     }
 
     pub(super) fn record_too_large() -> Self {
-        Self::TooLarge {
-            what: "the record",
-            limit: super::limits::RECORD_BYTES,
-        }
+        Self::TooLarge { what: "the record", limit: super::limits::RECORD_BYTES }
     }
 }
 
@@ -78,10 +72,7 @@ pub(super) struct Fault {
 
 impl Fault {
     pub fn malformed(line: impl Into<Option<u64>>, message: impl Into<String>) -> Self {
-        Self {
-            line: line.into(),
-            cause: Cause::Malformed(message.into()),
-        }
+        Self { line: line.into(), cause: Cause::Malformed(message.into()) }
     }
 
     /// Offers this flag as a cure, if the fault is in the encoding.
@@ -93,11 +84,7 @@ impl Fault {
     }
 
     pub fn in_file(self, path: impl AsRef<Path>) -> Error {
-        Error {
-            path: path.as_ref().display().to_string(),
-            line: self.line,
-            cause: self.cause,
-        }
+        Error { path: path.as_ref().display().to_string(), line: self.line, cause: self.cause }
     }
 }
 
@@ -117,16 +104,9 @@ impl From<io::Error> for Fault {
 /// and with control characters escaped.
 pub fn shown(path: &str, line: Option<u64>) -> String {
     let folder = std::env::current_dir().unwrap_or_default();
-    let below = Path::new(path)
-        .strip_prefix(folder)
-        .ok()
-        .and_then(Path::to_str);
+    let below = Path::new(path).strip_prefix(folder).ok().and_then(Path::to_str);
     let mut place = String::new();
-    for c in below
-        .filter(|rest| !rest.is_empty())
-        .unwrap_or(path)
-        .chars()
-    {
+    for c in below.filter(|rest| !rest.is_empty()).unwrap_or(path).chars() {
         if c.is_control() {
             place.extend(c.escape_default());
         } else {

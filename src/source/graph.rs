@@ -25,24 +25,20 @@ impl Graph {
     pub fn read(&mut self, name: &str, text: &str, format: RdfFormat) -> Result<(), Error> {
         let mut blanks = HashMap::default();
         rdf::read(name, text, format, |triple| {
-            let [subject, predicate, object] = [
-                triple.subject.into(),
-                triple.predicate.into(),
-                triple.object,
-            ]
-            .map(|term| match term {
-                Term::BlankNode(blank) => *blanks.entry(blank).or_insert_with(|| {
-                    self.node(BlankNode::new_unchecked(format!("b{}", self.terms.len())).into())
-                }),
-                other => self.node(other),
-            });
+            let [subject, predicate, object] =
+                [triple.subject.into(), triple.predicate.into(), triple.object].map(|term| {
+                    match term {
+                        Term::BlankNode(blank) => *blanks.entry(blank).or_insert_with(|| {
+                            self.node(
+                                BlankNode::new_unchecked(format!("b{}", self.terms.len())).into(),
+                            )
+                        }),
+                        other => self.node(other),
+                    }
+                });
             self.statements[subject].push((predicate, object));
         })?;
-        for statements in self
-            .statements
-            .iter_mut()
-            .filter(|statements| statements.len() > 1)
-        {
+        for statements in self.statements.iter_mut().filter(|statements| statements.len() > 1) {
             let mut seen = HashSet::default();
             statements.retain(|&statement| seen.insert(statement));
         }
@@ -92,10 +88,7 @@ impl Graph {
     /// The objects of the predicates with this local name.
     pub fn objects(&self, subject: Node, name: &str) -> impl Iterator<Item = Node> {
         let named = move |&&(predicate, _): &&(Node, Node)| self.local_name(predicate) == name;
-        self.statements[subject]
-            .iter()
-            .filter(named)
-            .map(|&(_, object)| object)
+        self.statements[subject].iter().filter(named).map(|&(_, object)| object)
     }
 
     /// Whether a predicate gives its subject's name.
@@ -105,25 +98,14 @@ impl Graph {
 
     /// The best name that the graph gives a resource, in English if there is a choice.
     pub fn title(&self, subject: Node) -> Option<&str> {
-        let titles = self.statements[subject]
-            .iter()
-            .filter_map(|&(predicate, object)| {
-                Some((
-                    TITLES
-                        .iter()
-                        .position(|&title| title == self.local_name(predicate))?,
-                    object,
-                ))
-            });
+        let titles = self.statements[subject].iter().filter_map(|&(predicate, object)| {
+            Some((TITLES.iter().position(|&title| title == self.local_name(predicate))?, object))
+        });
         // XMP lists a title's languages in an `rdf:Alt`.
         let choices = titles.flat_map(|(rank, object)| {
-            let items = self.statements[object]
-                .iter()
-                .filter(move |_| self.terms[object].is_blank_node());
-            items
-                .map(|&(_, item)| item)
-                .chain([object])
-                .map(move |choice| (rank, choice))
+            let items =
+                self.statements[object].iter().filter(move |_| self.terms[object].is_blank_node());
+            items.map(|&(_, item)| item).chain([object]).map(move |choice| (rank, choice))
         });
         let texts = choices.filter_map(|(rank, choice)| match &self.terms[choice] {
             Term::Literal(literal) => Some(((rank, self.is_foreign(choice)), literal.value())),
@@ -137,8 +119,6 @@ impl Graph {
         let Term::Literal(literal) = &self.terms[node] else {
             return false;
         };
-        literal
-            .language()
-            .is_some_and(|tag| !matches!(tag.split('-').next(), Some("en" | "x")))
+        literal.language().is_some_and(|tag| !matches!(tag.split('-').next(), Some("en" | "x")))
     }
 }

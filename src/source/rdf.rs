@@ -22,11 +22,7 @@ pub fn format(name: &str, text: &str) -> Option<RdfFormat> {
     let first = text.lines().map(str::trim_start).find(is_content)?;
     let word = first.split_whitespace().next()?;
     let name = name.to_lowercase();
-    let extension = name
-        .trim_end_matches(".gz")
-        .trim_end_matches(".zst")
-        .rsplit('.')
-        .next()?;
+    let extension = name.trim_end_matches(".gz").trim_end_matches(".zst").rsplit('.').next()?;
     let by_name = RdfFormat::from_extension(extension).filter(|_| extension != "txt");
     let is_iri = word.starts_with('<') && word.contains('>') && word.contains([':', '#']);
     let is_directive = ["@prefix", "@base"].contains(&word)
@@ -58,29 +54,19 @@ pub fn read(
 
 fn parse(text: &str, format: RdfFormat, mut visit: impl FnMut(Triple)) -> Result<(), Fault> {
     // Relative IRIs need a base. It is one for all files, so that it stays true when they move.
-    let parser = RdfParser::from_format(format)
-        .with_base_iri("file:///")
-        .expect("a valid IRI");
+    let parser = RdfParser::from_format(format).with_base_iri("file:///").expect("a valid IRI");
     if format != RdfFormat::RdfXml {
         for quad in parser.for_slice(text) {
             let line =
                 |error: &oxrdfio::RdfSyntaxError| error.location().map(|at| at.start.line + 1);
-            visit(
-                quad.map_err(|error| invalid(format, line(&error), error.into()))?
-                    .into(),
-            );
+            visit(quad.map_err(|error| invalid(format, line(&error), error.into()))?.into());
         }
         return Ok(());
     }
     let text = prepare_xml(text)?;
-    let mut lines = CountedLines {
-        rest: text.as_bytes(),
-        finished: 0,
-        line: 1,
-    };
-    let parsed = parser
-        .for_reader(&mut lines)
-        .try_for_each(|quad| quad.map(|quad| visit(quad.into())));
+    let mut lines = CountedLines { rest: text.as_bytes(), finished: 0, line: 1 };
+    let parsed =
+        parser.for_reader(&mut lines).try_for_each(|quad| quad.map(|quad| visit(quad.into())));
     parsed.map_err(|error| invalid(format, Some(lines.line), error))?;
     check_closed(&text, lines.line)
 }
@@ -110,9 +96,7 @@ impl Read for CountedLines<'_> {
 /// The parser takes the end of the input for the end of the document, even in a file cut short.
 fn check_closed(text: &str, last_line: u64) -> Result<(), Fault> {
     let is_name_end = |c: char| c.is_whitespace() || c == '>';
-    let mut names = text
-        .split('<')
-        .filter_map(|tag| tag.split(is_name_end).next());
+    let mut names = text.split('<').filter_map(|tag| tag.split(is_name_end).next());
     match names.find(|name| name.ends_with(":RDF")) {
         Some(root) if text.rfind(&format!("</{root}")).is_none() => Err(Fault::malformed(
             last_line,
@@ -125,16 +109,10 @@ fn check_closed(text: &str, last_line: u64) -> Result<(), Fault> {
 /// Checks what the parser does not, and rewrites valid XML that it would refuse.
 fn prepare_xml(text: &str) -> Result<Cow<'_, str>, Fault> {
     if text.contains("<Ontology") && text.contains("<Declaration>") {
-        return Err(Fault::malformed(
-            None,
-            "this is OWL/XML; save it as RDF/XML or Turtle",
-        ));
+        return Err(Fault::malformed(None, "this is OWL/XML; save it as RDF/XML or Turtle"));
     }
     // The text is decoded already, whatever encoding its declaration names.
-    let declared = text
-        .trim_start()
-        .strip_prefix("<?xml ")
-        .and_then(|rest| rest.split_once("?>"));
+    let declared = text.trim_start().strip_prefix("<?xml ").and_then(|rest| rest.split_once("?>"));
     let text = declared.map_or(text, |(_, rest)| rest);
     let mut prepared = Cow::Borrowed(text);
     for quote in check_entities(text)? {
@@ -157,14 +135,9 @@ fn check_entities(text: &str) -> Result<Vec<usize>, Fault> {
         let Some((value, _)) = quoted[1..].split_once(&quoted[..1]) else {
             continue;
         };
-        let mut words = head
-            .trim_start()
-            .trim_start_matches('%')
-            .split_ascii_whitespace();
-        let (name, external) = (
-            words.next().unwrap_or_default().trim_start(),
-            words.next().is_some(),
-        );
+        let mut words = head.trim_start().trim_start_matches('%').split_ascii_whitespace();
+        let (name, external) =
+            (words.next().unwrap_or_default().trim_start(), words.next().is_some());
         if external {
             let line = text[..at].matches('\n').count() as u64 + 1;
             return Err(Fault::malformed(
@@ -194,10 +167,7 @@ fn check_entities(text: &str) -> Result<Vec<usize>, Fault> {
 }
 
 fn expanded_size(text: &str, sizes: &HashMap<&str, usize>) -> usize {
-    let references = text
-        .split('&')
-        .skip(1)
-        .filter_map(|rest| sizes.get(rest.split_once(';')?.0));
+    let references = text.split('&').skip(1).filter_map(|rest| sizes.get(rest.split_once(';')?.0));
     references.fold(text.len(), |total, &size| total.saturating_add(size))
 }
 
@@ -211,32 +181,20 @@ pub(crate) fn is_built_in(iri: &str) -> bool {
         "2008/05/skos",
         "2001/XMLSchema#",
     ];
-    let path = iri
-        .strip_prefix("http://www.w3.org/")
-        .or(iri.strip_prefix("https://www.w3.org/"));
-    path.is_some_and(|path| {
-        namespaces
-            .iter()
-            .any(|namespace| path.starts_with(namespace))
-    })
+    let path = iri.strip_prefix("http://www.w3.org/").or(iri.strip_prefix("https://www.w3.org/"));
+    path.is_some_and(|path| namespaces.iter().any(|namespace| path.starts_with(namespace)))
 }
 
 /// The end of an IRI, which is often a readable name: `Merlot` for `http://example.org/wine#Merlot`.
 pub fn local_name(iri: &str) -> &str {
-    iri.trim_end_matches(['/', '#'])
-        .rsplit(['#', '/', ':'])
-        .next()
-        .unwrap_or(iri)
+    iri.trim_end_matches(['/', '#']).rsplit(['#', '/', ':']).next().unwrap_or(iri)
 }
 
 /// The local name of an IRI as words: escapes are decoded, and underscores become spaces.
 pub fn readable_name(iri: &str) -> String {
     let (mut bytes, mut rest) = (Vec::new(), local_name(iri).as_bytes());
     while let [first, tail @ ..] = rest {
-        let hex = tail
-            .get(..2)
-            .filter(|_| *first == b'%')
-            .and_then(|hex| str::from_utf8(hex).ok());
+        let hex = tail.get(..2).filter(|_| *first == b'%').and_then(|hex| str::from_utf8(hex).ok());
         let escaped = hex.and_then(|hex| u8::from_str_radix(hex, 16).ok());
         bytes.push(escaped.unwrap_or(*first));
         rest = &tail[if escaped.is_some() { 2 } else { 0 }..];
@@ -272,9 +230,8 @@ mod tests {
             "<urn:e:a> <urn:e:p> \"x\" .",
             &xml("<!ENTITY e 'urn:e:'>", body),
         ];
-        for (text, name) in files
-            .iter()
-            .flat_map(|text| ["a.owl", "a.rdf", "a.nt", "a"].map(|name| (text, name)))
+        for (text, name) in
+            files.iter().flat_map(|text| ["a.owl", "a.rdf", "a.nt", "a"].map(|name| (text, name)))
         {
             assert_eq!(
                 triples(name, text).unwrap(),
@@ -302,44 +259,24 @@ mod tests {
 
     #[test]
     fn entities_are_bounded_and_never_fetched() {
-        let tenfold = |level| {
-            format!(
-                "<!ENTITY e{level} \"{}\">",
-                format!("&e{};", level - 1).repeat(10)
-            )
-        };
-        let nested = format!(
-            "<!ENTITY e0 \"ha\">{}",
-            (1..30).map(tenfold).collect::<String>()
-        );
-        assert!(
-            triples("a.rdf", &xml(&nested, ""))
-                .unwrap_err()
-                .contains("entities expand")
-        );
+        let tenfold =
+            |level| format!("<!ENTITY e{level} \"{}\">", format!("&e{};", level - 1).repeat(10));
+        let nested = format!("<!ENTITY e0 \"ha\">{}", (1..30).map(tenfold).collect::<String>());
+        assert!(triples("a.rdf", &xml(&nested, "")).unwrap_err().contains("entities expand"));
 
         let long = format!("<!ENTITY e \"{}\">", "a".repeat(10_000));
         let repeated = format!("<e:A e:p='{}'/>", "&e;".repeat(1000));
-        assert!(
-            triples("a.rdf", &xml(&long, &repeated))
-                .unwrap_err()
-                .contains("entities expand")
-        );
+        assert!(triples("a.rdf", &xml(&long, &repeated)).unwrap_err().contains("entities expand"));
 
         let external = xml("<!ENTITY e SYSTEM \"other.txt\">", "");
         assert!(
-            triples("a.rdf", &external)
-                .unwrap_err()
-                .starts_with("a.rdf:2: an external entity")
+            triples("a.rdf", &external).unwrap_err().starts_with("a.rdf:2: an external entity")
         );
     }
 
     #[test]
     fn local_names_read_as_words() {
-        assert_eq!(
-            readable_name("http://example.org/C%C3%B4te_d'Or/"),
-            "Côte d'Or"
-        );
+        assert_eq!(readable_name("http://example.org/C%C3%B4te_d'Or/"), "Côte d'Or");
         assert_eq!(readable_name("urn:food:100%"), "100%");
     }
 }

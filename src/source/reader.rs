@@ -35,57 +35,29 @@ pub(crate) fn read_with_recall(
     options: &Options,
     recall: Arc<Recall>,
 ) -> Result<Reader, Error> {
-    let Listing {
-        roots,
-        files,
-        failures,
-        ..
-    } = Listing::new(inputs, options)?;
-    let progress = Progress {
-        read: Arc::default(),
-        total: files.iter().map(|f| f.size).sum(),
-    };
+    let Listing { roots, files, failures, .. } = Listing::new(inputs, options)?;
+    let progress = Progress { read: Arc::default(), total: files.iter().map(|f| f.size).sum() };
     let named_files = files.iter().filter(|file| file.path != Path::new("-"));
     let sources = named_files.map(|file| file.source().into()).collect();
-    let job = Arc::new(Job {
-        options: options.clone(),
-        progress: progress.clone(),
-        recall,
-    });
+    let job = Arc::new(Job { options: options.clone(), progress: progress.clone(), recall });
     let groups = group(files);
     let cores = thread::available_parallelism().map_or(1, usize::from);
-    let mut shares: Vec<Vec<_>> = (0..cores.min(MAX_THREADS).min(groups.len()))
-        .map(|_| Vec::new())
-        .collect();
+    let mut shares: Vec<Vec<_>> =
+        (0..cores.min(MAX_THREADS).min(groups.len())).map(|_| Vec::new()).collect();
     let (group_count, thread_count) = (groups.len(), shares.len());
     for (index, group) in groups.into_iter().enumerate() {
         shares[index % thread_count].push(group);
     }
     let spawn = |share| {
         let (sender, batches) = sync_channel(1);
-        let outbox = Outbox {
-            sender,
-            events: Vec::new(),
-            bytes: 0,
-        };
+        let outbox = Outbox { sender, events: Vec::new(), bytes: 0 };
         let job = job.clone();
         let thread = thread::spawn(move || read_share(share, &job, outbox));
         Worker { batches, thread }
     };
     let workers = shares.into_iter().map(spawn).collect();
-    let events = failures
-        .into_iter()
-        .map(Event::Failed)
-        .collect::<Vec<_>>()
-        .into_iter();
-    Ok(Reader {
-        roots,
-        files: sources,
-        progress,
-        workers,
-        groups: 0..group_count,
-        events,
-    })
+    let events = failures.into_iter().map(Event::Failed).collect::<Vec<_>>().into_iter();
+    Ok(Reader { roots, files: sources, progress, workers, groups: 0..group_count, events })
 }
 
 /// The events of some inputs. Dropping it stops the reading.
@@ -208,13 +180,8 @@ impl Outbox {
 
     fn send(&mut self, ends_group: bool) -> io::Result<()> {
         self.bytes = 0;
-        let batch = Batch {
-            events: std::mem::take(&mut self.events),
-            ends_group,
-        };
-        self.sender
-            .send(batch)
-            .map_err(|_| io::ErrorKind::BrokenPipe.into())
+        let batch = Batch { events: std::mem::take(&mut self.events), ends_group };
+        self.sender.send(batch).map_err(|_| io::ErrorKind::BrokenPipe.into())
     }
 }
 
@@ -229,16 +196,8 @@ fn read_share(groups: Vec<Vec<Input>>, job: &Job, mut outbox: Outbox) -> io::Res
 }
 
 fn read_file(input: Input, job: &Job, outbox: &mut Outbox) -> io::Result<()> {
-    let Job {
-        options,
-        progress,
-        recall,
-    } = job;
-    let unseen = options
-        .title_field
-        .iter()
-        .chain(&options.text_fields)
-        .collect();
+    let Job { options, progress, recall } = job;
+    let unseen = options.title_field.iter().chain(&options.text_fields).collect();
     let mut file = FileSink {
         source: input.source().into(),
         options,
@@ -250,30 +209,20 @@ fn read_file(input: Input, job: &Job, outbox: &mut Outbox) -> io::Result<()> {
     };
     let mut count = 0;
     let outcome = open(&input.path).map_err(Fault::from).and_then(|bytes| {
-        let bytes = Counted {
-            bytes,
-            count: &mut count,
-            total: &progress.read,
-        };
+        let bytes = Counted { bytes, count: &mut count, total: &progress.read };
         let fallback = options.fallback.filter(|_| input.named);
         formats::read(&input, bytes, fallback, options, &mut file)
     });
-    progress
-        .read
-        .fetch_add(input.size.saturating_sub(count), Ordering::Relaxed);
+    progress.read.fetch_add(input.size.saturating_sub(count), Ordering::Relaxed);
     match outcome {
         Ok(()) => file.finish(),
-        Err(Fault {
-            cause: Cause::UnknownFormat,
-            ..
-        }) if !input.named => file.outbox.push(Event::Skipped(input.path)),
+        Err(Fault { cause: Cause::UnknownFormat, .. }) if !input.named => {
+            file.outbox.push(Event::Skipped(input.path))
+        }
         Err(Fault { line, cause })
             if line.is_some() && matches!(cause, Cause::TooLarge { .. } | Cause::Io(_)) =>
         {
-            file.fail(Fault::malformed(
-                line,
-                format!("{cause}; the rest of the file is left out"),
-            ))
+            file.fail(Fault::malformed(line, format!("{cause}; the rest of the file is left out")))
         }
         Err(fault) => file.fail(fault),
     }
@@ -296,23 +245,14 @@ impl FileSink<'_> {
         if self.records == 0 || self.unseen.is_empty() {
             return Ok(());
         }
-        let message = format!(
-            "no record has a field {:?}; --dry-run shows the fields",
-            self.unseen[0]
-        );
+        let message =
+            format!("no record has a field {:?}; --dry-run shows the fields", self.unseen[0]);
         self.fail(Fault::malformed(None, message))
     }
 }
 
 impl Sink for FileSink<'_> {
-    fn entry(
-        &mut self,
-        Entry {
-            line,
-            fields,
-            typing,
-        }: Entry,
-    ) -> io::Result<()> {
+    fn entry(&mut self, Entry { line, fields, typing }: Entry) -> io::Result<()> {
         let document = if line.is_some() {
             self.records += 1;
             self.unseen.retain(|name| position(&fields, name).is_none());
@@ -328,11 +268,8 @@ impl Sink for FileSink<'_> {
         let has_own_id = !document.id.is_empty();
         if !has_own_id {
             let is_named = line.is_none() && &*self.source != super::STDIN;
-            document.id = if is_named {
-                self.source.to_string()
-            } else {
-                document.content_id(&self.source)
-            };
+            document.id =
+                if is_named { self.source.to_string() } else { document.content_id(&self.source) };
         }
         document.id.insert_str(0, &self.options.id_prefix);
         let source = self.source.clone();
@@ -356,15 +293,11 @@ impl Sink for FileSink<'_> {
         // A file that failed in part must fail again the next time.
         self.stamp = None;
         let fault = fault.with_encoding_flag("--encoding");
-        self.outbox
-            .push(Event::Failed(fault.in_file(&*self.source)))
+        self.outbox.push(Event::Failed(fault.in_file(&*self.source)))
     }
 
     fn note(&mut self, line: Option<u64>, note: String) -> io::Result<()> {
-        self.outbox.push(Event::Note(format!(
-            "{}: {note}",
-            shown(&self.source, line)
-        )))
+        self.outbox.push(Event::Note(format!("{}: {note}", shown(&self.source, line))))
     }
 }
 

@@ -36,23 +36,16 @@ impl Table {
     /// The column that the header calls by the first of these names that it has.
     pub fn column(&self, names: &[&str]) -> Option<usize> {
         let cells = &self.header.as_ref()?.cells;
-        names
-            .iter()
-            .find_map(|name| cells.iter().position(|cell| same_name(cell, name)))
+        names.iter().find_map(|name| cells.iter().position(|cell| same_name(cell, name)))
     }
 }
 
 /// Reads a file's bytes as a table. A header is recognised by the column names in `known`.
 /// `name` is for messages, and its extension settles a doubt about the separator.
 pub fn read(name: &str, bytes: &[u8], known: &[&str]) -> Result<Table, Error> {
-    let usual = if name.to_lowercase().contains(".csv") {
-        b','
-    } else {
-        b'\t'
-    };
+    let usual = if name.to_lowercase().contains(".csv") { b',' } else { b'\t' };
     let text = decode(bytes, None).map_err(Fault::from);
-    text.and_then(|text| parse(text, usual, known))
-        .map_err(|fault| fault.in_file(name))
+    text.and_then(|text| parse(text, usual, known)).map_err(|fault| fault.in_file(name))
 }
 
 pub(super) fn parse(text: impl BufRead, usual: u8, known: &[&str]) -> Result<Table, Fault> {
@@ -62,19 +55,13 @@ pub(super) fn parse(text: impl BufRead, usual: u8, known: &[&str]) -> Result<Tab
     if let Some(header) = &header {
         check_header(header)?;
     }
-    Ok(Table {
-        header,
-        rows,
-        separator,
-    })
+    Ok(Table { header, rows, separator })
 }
 
 /// Whether two names of a field are the same but for letter case, spaces, `_` and `-`.
 pub(super) fn same_name(a: &str, b: &str) -> bool {
     fn letters(name: &str) -> impl Iterator<Item = char> {
-        name.chars()
-            .filter(|c| !matches!(c, ' ' | '_' | '-'))
-            .flat_map(char::to_lowercase)
+        name.chars().filter(|c| !matches!(c, ' ' | '_' | '-')).flat_map(char::to_lowercase)
     }
     // A leading underscore marks a different field: `_id` is not `id`.
     a.starts_with('_') == b.starts_with('_') && letters(a).eq(letters(b))
@@ -95,20 +82,11 @@ pub(super) fn rows(
         _ => {
             let fit = |&separator: &u8| fit(&sample, separator, known);
             // The last of equals wins.
-            (
-                [b'|', b';', b',', b'\t', usual]
-                    .into_iter()
-                    .max_by_key(fit)
-                    .unwrap_or(usual),
-                1,
-            )
+            ([b'|', b';', b',', b'\t', usual].into_iter().max_by_key(fit).unwrap_or(usual), 1)
         }
     };
     let rows = Rows::new(text, separator);
-    Ok((
-        separator,
-        rows.filter(move |row| !matches!(row, Ok(row) if row.line < first_line)),
-    ))
+    Ok((separator, rows.filter(move |row| !matches!(row, Ok(row) if row.line < first_line))))
 }
 
 /// How well a separator explains the sample: by the column names it reveals, by whether it
@@ -116,32 +94,20 @@ pub(super) fn rows(
 fn fit(sample: &[u8], separator: u8, known: &[&str]) -> (usize, bool, usize) {
     // Bad bytes are for the real pass to report.
     let sample = String::from_utf8_lossy(sample);
-    let rows = Rows::new(sample.as_bytes(), separator)
-        .take(SAMPLE_ROWS)
-        .flatten();
+    let rows = Rows::new(sample.as_bytes(), separator).take(SAMPLE_ROWS).flatten();
     let rows: Vec<Row> = rows.collect();
     let with_width = |width| rows.iter().filter(|row| row.cells.len() == width).count();
     if let Some(header) = find_header(&rows, known) {
         let width = rows[header].cells.len();
-        return (
-            known_names(&rows[header], known),
-            width > 1,
-            with_width(width),
-        );
+        return (known_names(&rows[header], known), width > 1, with_width(width));
     }
     let splits = with_width(1) * 2 <= rows.len() && with_width(1) < rows.len();
-    let widths = rows
-        .iter()
-        .map(|row| row.cells.len())
-        .filter(|&width| (width > 1) == splits);
+    let widths = rows.iter().map(|row| row.cells.len()).filter(|&width| (width > 1) == splits);
     (0, splits, widths.map(with_width).max().unwrap_or(0))
 }
 
 fn known_names(row: &Row, known: &[&str]) -> usize {
-    row.cells
-        .iter()
-        .filter(|cell| known.iter().any(|name| same_name(cell, name)))
-        .count()
+    row.cells.iter().filter(|cell| known.iter().any(|name| same_name(cell, name))).count()
 }
 
 /// The first row that names known columns. A value can equal a column's name by chance, so

@@ -12,9 +12,7 @@ use super::formats::{Entry, Fields, Format, Sink, json, smart, trec};
 use super::table;
 use super::values::{into_text, one_line};
 
-const ID_NAMES: [&str; 8] = [
-    "_id", "id", "qid", "query_id", "topic_id", "num", "number", "topic",
-];
+const ID_NAMES: [&str; 8] = ["_id", "id", "qid", "query_id", "topic_id", "num", "number", "topic"];
 const QUERY_NAMES: [&str; 5] = ["text", "query", "query_text", "question", "title"];
 
 /// A query of a test set.
@@ -68,10 +66,7 @@ fn records(text: &str, by_name: Option<Format>) -> Result<Records, Fault> {
     let bytes = text.as_bytes();
     let by_content = json::recognises(bytes).then_some(Format::Jsonl);
     let mut sink = Collect(Ok(Vec::new()));
-    match by_content
-        .or_else(|| Format::of_test_set(bytes))
-        .or(by_name)
-    {
+    match by_content.or_else(|| Format::of_test_set(bytes)).or(by_name) {
         Some(Format::Jsonl) => json::read_lines(bytes, &mut sink)?,
         Some(Format::Json) => json::read(bytes, &mut sink)?,
         Some(Format::Smart) => smart::read(bytes, &mut sink)?,
@@ -123,10 +118,7 @@ fn lines(text: &str) -> Records {
     fn split(line: &str) -> Option<(&str, &str)> {
         let (id, query) = line.split_once([' ', ':', ',', ';'])?;
         let id = id.trim_end_matches('.');
-        id.trim_start_matches(['q', 'Q'])
-            .parse::<u64>()
-            .is_ok()
-            .then_some((id, query))
+        id.trim_start_matches(['q', 'Q']).parse::<u64>().is_ok().then_some((id, query))
     }
     let numbered = (1..).zip(text.lines().map(str::trim));
     let lines: Vec<_> = numbered.filter(|(_, line)| !line.is_empty()).collect();
@@ -135,10 +127,7 @@ fn lines(text: &str) -> Records {
         Some((id, query)) if has_ids => id_and_text(id, query),
         _ => vec![("text".into(), line.into())],
     };
-    lines
-        .into_iter()
-        .map(|(number, line)| (number, fields(line)))
-        .collect()
+    lines.into_iter().map(|(number, line)| (number, fields(line))).collect()
 }
 
 fn id_and_text(id: &str, text: &str) -> Fields {
@@ -177,15 +166,10 @@ fn query(fields: &Fields, parts: &[TopicField]) -> Result<String, String> {
     let text = |names: &[&str]| {
         let found = names.iter().filter_map(|name| position(fields, name));
         let texts = found.map(|field| one_line(&into_text(fields[field].1.clone())));
-        texts
-            .reduce(|first, next| if first.is_empty() { next } else { first })
-            .ok_or_else(|| {
-                let present: Vec<_> = fields.iter().map(|(name, _)| name).collect();
-                format!(
-                    "the query has no field {:?}; its fields are {present:?}",
-                    names[0]
-                )
-            })
+        texts.reduce(|first, next| if first.is_empty() { next } else { first }).ok_or_else(|| {
+            let present: Vec<_> = fields.iter().map(|(name, _)| name).collect();
+            format!("the query has no field {:?}; its fields are {present:?}", names[0])
+        })
     };
     if parts.is_empty() {
         let query = text(&[&QUERY_NAMES[..], TopicField::Description.names()].concat())?;

@@ -40,17 +40,12 @@ impl Typing {
 
 fn truth(cell: &str) -> Option<bool> {
     let spellings = [("true", true), ("false", false)];
-    spellings
-        .iter()
-        .find(|(word, _)| cell.eq_ignore_ascii_case(word))
-        .map(|&(_, truth)| truth)
+    spellings.iter().find(|(word, _)| cell.eq_ignore_ascii_case(word)).map(|&(_, truth)| truth)
 }
 
 /// JSON's grammar leaves out `007` and `+44`; codes such as `12E3` are left out here.
 fn number(cell: &str) -> Option<Value> {
-    let plain = cell
-        .bytes()
-        .all(|byte| matches!(byte, b'0'..=b'9' | b'-' | b'.'));
+    let plain = cell.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'-' | b'.'));
     let whole = cell.trim_start_matches('-').split('.').next()?;
     let number = (plain && whole.len() <= EXACT_DIGITS).then(|| cell.parse().ok())??;
     Some(Value::Number(number))
@@ -58,9 +53,7 @@ fn number(cell: &str) -> Option<Value> {
 
 /// A cell as a value. Programs that export lists to CSV write them as JSON.
 pub(super) fn cell(text: String) -> Value {
-    let list = text
-        .starts_with("[\"")
-        .then(|| serde_json::from_str(&text).ok());
+    let list = text.starts_with("[\"").then(|| serde_json::from_str(&text).ok());
     list.flatten().unwrap_or(Value::String(text))
 }
 
@@ -114,7 +107,6 @@ pub(super) fn without_padding(id: &str) -> &str {
 /// The text without empty lines, and with each other line made [`one_line`].
 pub(super) fn tidy_lines(text: &str) -> String {
     let mut tidy = String::with_capacity(text.len());
-    text.lines()
-        .for_each(|line| push_line(&mut tidy, &one_line(line)));
+    text.lines().for_each(|line| push_line(&mut tidy, &one_line(line)));
     tidy
 }

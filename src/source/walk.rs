@@ -22,12 +22,7 @@ impl Input {
             Some("-") => STDIN.to_owned(),
             Some(path) => path.to_owned(),
             // Escapes keep apart two names that a lossy conversion would make one.
-            None => self
-                .path
-                .as_os_str()
-                .as_encoded_bytes()
-                .escape_ascii()
-                .to_string(),
+            None => self.path.as_os_str().as_encoded_bytes().escape_ascii().to_string(),
         }
     }
 }
@@ -46,19 +41,10 @@ pub(super) struct Listing {
 
 impl Listing {
     pub fn new(inputs: &[PathBuf], options: &Options) -> Result<Self, Error> {
-        let exclude = options
-            .exclude
-            .iter()
-            .flat_map(|path| path.canonicalize())
-            .collect();
-        let mut listing = Self {
-            exclude,
-            ..Self::default()
-        };
+        let exclude = options.exclude.iter().flat_map(|path| path.canonicalize()).collect();
+        let mut listing = Self { exclude, ..Self::default() };
         for input in inputs {
-            listing
-                .add_input(input)
-                .map_err(|error| Fault::from(error).in_file(input))?;
+            listing.add_input(input).map_err(|error| Fault::from(error).in_file(input))?;
         }
         Ok(listing)
     }
@@ -70,9 +56,7 @@ impl Listing {
         }
         let metadata = input.metadata()?;
         // A pipe such as /dev/fd/63 has no canonical path.
-        let path = input
-            .canonicalize()
-            .or_else(|_| std::path::absolute(input))?;
+        let path = input.canonicalize().or_else(|_| std::path::absolute(input))?;
         self.roots.push(path.clone());
         if metadata.is_dir() {
             self.add_folder(&path, &mut vec![path.clone()])
@@ -138,8 +122,7 @@ impl Listing {
 }
 
 fn name_starts_with(path: &Path, start: &str) -> bool {
-    path.file_name()
-        .is_some_and(|name| name.as_encoded_bytes().starts_with(start.as_bytes()))
+    path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(start.as_bytes()))
 }
 
 /// Office keeps a hidden `~$name` beside each open file.

@@ -94,9 +94,8 @@ const OUR_ENDINGS: [&str; 17] = [
     "less", "hood", "hoods",
 ];
 
-const ISE_ENDINGS: [&str; 10] = [
-    "e", "es", "ed", "ing", "er", "ers", "able", "ation", "ations", "ational",
-];
+const ISE_ENDINGS: [&str; 10] =
+    ["e", "es", "ed", "ing", "er", "ers", "able", "ation", "ations", "ational"];
 
 /// Gives British and American spellings one form.
 ///

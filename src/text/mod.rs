@@ -63,18 +63,12 @@ pub fn stem(normal: &str) -> String {
         Script::Tamil => tamil::stem(normal),
         Script::Number | Script::Other => return normal.to_owned(),
     };
-    if (1..=MAX_STEM_BYTES).contains(&stem.len()) {
-        stem
-    } else {
-        normal.to_owned()
-    }
+    if (1..=MAX_STEM_BYTES).contains(&stem.len()) { stem } else { normal.to_owned() }
 }
 
 /// The stem of every word of a text, stop words included.
 pub fn stems(text: &str) -> Vec<String> {
-    tokens(text)
-        .map(|token| stem(&normalize(&text[token.range()])))
-        .collect()
+    tokens(text).map(|token| stem(&normalize(&text[token.range()]))).collect()
 }
 
 /// Each word of a text that is not a stop word, as written and as its stem.

@@ -30,9 +30,8 @@ const SPELLINGS: [(&str, &str); 42] = [
 ];
 
 /// What the Tamil stemmer may take for a suffix at the end of a name, as with பிரேசில் (Brazil).
-const ENDINGS: [&[u8]; 13] = [
-    b"il", b"in", b"al", b"an", b"ar", b"er", b"am", b"um", b"at", b"uk", b"k", b"p", b"s",
-];
+const ENDINGS: [&[u8]; 13] =
+    [b"il", b"in", b"al", b"an", b"ar", b"er", b"am", b"um", b"at", b"uk", b"k", b"p", b"s"];
 
 /// The sound of a word, for finding it in the other script.
 ///
@@ -80,12 +79,7 @@ impl Pronunciation {
             b'n' => ("நஞ", "n"),
             _ => ("ரறஇ", "r"),
         };
-        if self.script == Script::Latin {
-            tamil
-        } else {
-            latin
-        }
-        .chars()
+        if self.script == Script::Latin { tamil } else { latin }.chars()
     }
 
     /// How surely a stem of the other script is this word, from 0 to 1.
@@ -101,10 +95,8 @@ impl Pronunciation {
             return 0.0;
         }
         // The longer the words, the less a difference matters, and the less likely a chance match.
-        let evidence: f32 = tamil
-            .iter()
-            .map(|&sound| if is_vowel(sound) { 0.5 } else { 1.0 })
-            .sum();
+        let evidence: f32 =
+            tamil.iter().map(|&sound| if is_vowel(sound) { 0.5 } else { 1.0 }).sum();
         (1.0 - distance(latin, tamil) / (TOLERANCE * (evidence - 1.0))).max(0.0)
     }
 }
@@ -153,9 +145,7 @@ fn is_vowel(sound: u8) -> bool {
 }
 
 fn consonant_set(sounds: &[u8]) -> u32 {
-    let consonants = sounds
-        .iter()
-        .filter(|&&sound| !is_vowel(sound) && !b"hg".contains(&sound));
+    let consonants = sounds.iter().filter(|&&sound| !is_vowel(sound) && !b"hg".contains(&sound));
     consonants.fold(0, |set, sound| set | 1 << (sound - b'a'))
 }
 
@@ -172,9 +162,7 @@ fn distance(latin: &[u8], tamil: &[u8]) -> f32 {
         for i in 0..latin.len() {
             let replaced = diagonal + replacement(latin[i], sound);
             diagonal = costs[i + 1];
-            costs[i + 1] = replaced
-                .min(diagonal + added)
-                .min(costs[i] + omission(latin, i));
+            costs[i + 1] = replaced.min(diagonal + added).min(costs[i] + omission(latin, i));
         }
     }
     let cuts = (1..latin.len()).filter_map(|cut| match &latin[cut..] {

@@ -19,18 +19,9 @@ fn words_end_where_a_reader_would_end_them() {
     for (text, expected) in [
         ("Dune: Part-Two (12\")", "Dune Part Two 12"),
         ("'Gulliver’s' dogs' don't", "Gulliver’s dogs don't"),
-        (
-            "C++, C#, C++17 a+b bank#2 a#1",
-            "C++ C# C++ 17 a b bank 2 a 1",
-        ),
-        (
-            "U.S. e.g, Ph.D. end.Next a.out",
-            "U.S. e.g Ph.D. end Next a out",
-        ),
-        (
-            "3.14. 1,000 1,00,000 12,13,14",
-            "3.14 1,000 1,00,000 12 13 14",
-        ),
+        ("C++, C#, C++17 a+b bank#2 a#1", "C++ C# C++ 17 a b bank 2 a 1"),
+        ("U.S. e.g, Ph.D. end.Next a.out", "U.S. e.g Ph.D. end Next a out"),
+        ("3.14. 1,000 1,00,000 12,13,14", "3.14 1,000 1,00,000 12 13 14"),
         ("mp3 snake_case TNFα", "mp3 snake case TNF α"),
         ("हिन्दी مُحَمَّد 東京タ น้ำ", "हिन्दी مُحَمَّد 東 京 タ น้ ำ"),
         ("பல்கலைக்கழகங்கள்", "பல்கலைக்கழகங்கள்"),
@@ -44,9 +35,7 @@ fn words_end_where_a_reader_would_end_them() {
 
 #[test]
 fn spans_are_bytes_of_the_original() {
-    let found: Vec<_> = tokens("½ café தமிழ் tea ௧2")
-        .map(|t| (t.range(), t.script))
-        .collect();
+    let found: Vec<_> = tokens("½ café தமிழ் tea ௧2").map(|t| (t.range(), t.script)).collect();
     let expected = [
         (3..8, Script::Latin),
         (9..24, Script::Tamil),
@@ -65,10 +54,7 @@ fn ways_of_typing_a_word_meet() {
          ＡＢＣ = abc; hy\u{ad}phen = hyphen; МОСКВА = москва; ΟΔΟΣ = οδος; \u{438}\u{306} = й",
         true,
     );
-    assert_pairs(
-        "C++ = C; C# = C; C++ = C#; 3.14 = 314; won't = wont; й = и; कल = काल",
-        false,
-    );
+    assert_pairs("C++ = C; C# = C; C++ = C#; 3.14 = 314; won't = wont; й = и; कल = काल", false);
 }
 
 #[test]
@@ -80,10 +66,7 @@ fn british_and_american_spellings_meet() {
          promise = promising; contours = contour",
         true,
     );
-    assert_pairs(
-        "four = for; scour = score; prise = prize; basis = bases",
-        false,
-    );
+    assert_pairs("four = for; scour = score; prise = prize; basis = bases", false);
 }
 
 #[test]
@@ -169,23 +152,13 @@ fn huge_tokens_keep_short_distinct_stems() {
 
 #[test]
 fn any_token_has_a_stem() {
-    let blocks = [
-        '\0'..='\x7f',
-        '\u{80}'..='\u{3ff}',
-        '\u{b80}'..='\u{bff}',
-        '\0'..=char::MAX,
-    ];
+    let blocks = ['\0'..='\x7f', '\u{80}'..='\u{3ff}', '\u{b80}'..='\u{bff}', '\0'..=char::MAX];
     let mut rng = fastrand::Rng::with_seed(2);
     for round in 0..8_000 {
-        let text: String = (0..12)
-            .map(|_| rng.char(blocks[round % 4].clone()))
-            .collect();
+        let text: String = (0..12).map(|_| rng.char(blocks[round % 4].clone())).collect();
         for word in words(&text) {
             let normal = normalize(word);
-            assert!(
-                (1..=MAX_STEM_BYTES).contains(&stem(&normal).len()),
-                "{word:?}"
-            );
+            assert!((1..=MAX_STEM_BYTES).contains(&stem(&normal).len()), "{word:?}");
             let likeness = Pronunciation::of(&normal)
                 .map(|sound| sound.likeness("லண்டன்") + sound.likeness("london"));
             assert!(likeness.is_none_or(|likeness| (0.0..=1.0).contains(&likeness)));
@@ -215,10 +188,7 @@ fn names_sound_most_like_their_own_spelling_in_the_other_script() {
         assert!(own > 0.4, "{latin}: {own}");
         assert!(sound.initials().any(|initial| tamil.starts_with(initial)));
         assert!(
-            Pronunciation::of(tamil)
-                .unwrap()
-                .initials()
-                .any(|initial| latin.starts_with(initial))
+            Pronunciation::of(tamil).unwrap().initials().any(|initial| latin.starts_with(initial))
         );
         for (_, other) in names.iter().filter(|name| name.0 != latin) {
             assert!(sound.likeness(&stem(other)) < own, "{latin}, {other}");

@@ -126,11 +126,7 @@ fn word_at(text: &str, start: usize) -> Option<Token> {
         Class::Unspaced => first.len_utf8() + run_len(&rest[first.len_utf8()..], |_| false),
         Class::Mark | Class::Invisible | Class::Separator => return None,
     };
-    Some(Token {
-        start,
-        end: start + len,
-        script: Script::of(&rest[..len]),
-    })
+    Some(Token { start, end: start + len, script: Script::of(&rest[..len]) })
 }
 
 /// The length of the leading letters, with their marks and what is invisible between them.
@@ -234,9 +230,8 @@ mod tests {
         let pieces: Vec<&str> = pieces.split('|').collect();
         let mut rng = fastrand::Rng::with_seed(1);
         for _ in 0..20_000 {
-            let text: String = (0..rng.usize(..14))
-                .map(|_| pieces[rng.usize(..pieces.len())])
-                .collect();
+            let text: String =
+                (0..rng.usize(..14)).map(|_| pieces[rng.usize(..pieces.len())]).collect();
             let fast: Vec<Token> = tokens(&text).collect();
             assert_eq!(fast, slow_tokens(&text), "{text:?}");
         }

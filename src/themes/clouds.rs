@@ -13,11 +13,8 @@ use crate::ontology::Degree;
 use crate::source::table;
 use crate::text;
 
-const COLUMNS: [&[&str]; 3] = [
-    &["theme", "cloud", "topic"],
-    &["term", "word"],
-    &["weight", "score"],
-];
+const COLUMNS: [&[&str]; 3] =
+    [&["theme", "cloud", "topic"], &["term", "word"], &["weight", "score"]];
 
 /// One theme and the terms that signal it.
 #[derive(Clone, Debug, Serialize)]
@@ -49,43 +46,26 @@ pub struct Clouds {
 
 impl Clouds {
     pub(super) fn new(clouds: Vec<Cloud>, are_learned: bool) -> Self {
-        Self {
-            shares: Shares::new(&clouds),
-            are_learned,
-            clouds,
-        }
+        Self { shares: Shares::new(&clouds), are_learned, clouds }
     }
 
     /// Reads a table of theme, term and weight. A weight left out is 1. `name` is for messages.
     pub fn read(name: &str, bytes: &[u8]) -> Result<Self, Error> {
         let table = table::read(name, bytes, &COLUMNS.concat())?;
         let column = |at: usize| {
-            if table.header.is_some() {
-                table.column(COLUMNS[at])
-            } else {
-                Some(at)
-            }
+            if table.header.is_some() { table.column(COLUMNS[at]) } else { Some(at) }
         };
         let columns = [0, 1, 2].map(column);
         let (mut clouds, mut numbers) = (Vec::<Cloud>::new(), HashMap::new());
         for row in &table.rows {
-            let fault = |cause| Error::Row {
-                file: name.into(),
-                line: row.line,
-                cause,
-            };
+            let fault = |cause| Error::Row { file: name.into(), line: row.line, cause };
             let [theme, term, weight] = columns.map(|at| {
-                at.and_then(|at| row.cells.get(at))
-                    .map_or("", |cell| unguard(cell.trim()))
+                at.and_then(|at| row.cells.get(at)).map_or("", |cell| unguard(cell.trim()))
             });
             if theme.is_empty() || term.is_empty() {
                 return Err(fault("the theme or the term is missing".into()));
             }
-            let degree = if weight.is_empty() {
-                Some(Degree::ONE)
-            } else {
-                Degree::parse(weight)
-            };
+            let degree = if weight.is_empty() { Some(Degree::ONE) } else { Degree::parse(weight) };
             let degree = degree
                 .filter(|&degree| degree > Degree::ZERO)
                 .ok_or_else(|| fault(format!("{weight:?} is not a weight")))?;
@@ -94,17 +74,10 @@ impl Clouds {
                 return Err(Error::TooMany(name.into()));
             }
             if number == clouds.len() {
-                clouds.push(Cloud {
-                    name: theme.into(),
-                    terms: Vec::new(),
-                });
+                clouds.push(Cloud { name: theme.into(), terms: Vec::new() });
             }
             let keys = keys_of(term).ok_or_else(|| fault(format!("{term:?} holds no word")))?;
-            clouds[number].terms.push(CloudTerm {
-                term: term.into(),
-                weight: degree.into(),
-                keys,
-            });
+            clouds[number].terms.push(CloudTerm { term: term.into(), weight: degree.into(), keys });
         }
         for Cloud { terms, .. } in &mut clouds {
             // Forms of one word are one term, which keeps its highest weight.
@@ -125,11 +98,7 @@ impl Clouds {
         csv.write_record(COLUMNS.map(|names| names[0]))?;
         for cloud in &self.clouds {
             for term in &cloud.terms {
-                csv.write_record([
-                    guard(&cloud.name),
-                    guard(&term.term),
-                    term.weight.to_string(),
-                ])?;
+                csv.write_record([guard(&cloud.name), guard(&term.term), term.weight.to_string()])?;
             }
         }
         { out }.write_all(&csv.into_inner().map_err(|error| error.into_error())?)
@@ -148,15 +117,9 @@ impl Clouds {
     /// The number of the theme that has this name, or this place from 1.
     pub fn find(&self, name: &str) -> Option<usize> {
         let name = name.trim().to_lowercase();
-        let named = self
-            .clouds
-            .iter()
-            .position(|cloud| cloud.name.to_lowercase() == name);
+        let named = self.clouds.iter().position(|cloud| cloud.name.to_lowercase() == name);
         named.or_else(|| {
-            name.parse::<usize>()
-                .ok()?
-                .checked_sub(1)
-                .filter(|&number| number < self.clouds.len())
+            name.parse::<usize>().ok()?.checked_sub(1).filter(|&number| number < self.clouds.len())
         })
     }
 
@@ -167,33 +130,22 @@ impl Clouds {
 
 /// The keys of a term's content words, or of its stop words if it has no others.
 fn keys_of(term: &str) -> Option<SmallVec<[StemKey; 4]>> {
-    let mut normals: Vec<_> = text::tokens(term)
-        .map(|token| text::normalize(&term[token.range()]))
-        .collect();
+    let mut normals: Vec<_> =
+        text::tokens(term).map(|token| text::normalize(&term[token.range()])).collect();
     if !normals.iter().all(|normal| text::is_stop_word(normal)) {
         normals.retain(|normal| !text::is_stop_word(normal));
     }
-    (!normals.is_empty()).then(|| {
-        normals
-            .iter()
-            .map(|normal| StemKey::of(&text::stem(normal)))
-            .collect()
-    })
+    (!normals.is_empty())
+        .then(|| normals.iter().map(|normal| StemKey::of(&text::stem(normal))).collect())
 }
 
 /// What a spreadsheet would take for the start of a formula.
 const FORMULA_SIGNS: [char; 4] = ['=', '+', '-', '@'];
 
 fn guard(cell: &str) -> String {
-    if cell.starts_with(FORMULA_SIGNS) {
-        format!("'{cell}")
-    } else {
-        cell.into()
-    }
+    if cell.starts_with(FORMULA_SIGNS) { format!("'{cell}") } else { cell.into() }
 }
 
 fn unguard(cell: &str) -> &str {
-    cell.strip_prefix('\'')
-        .filter(|rest| rest.starts_with(FORMULA_SIGNS))
-        .unwrap_or(cell)
+    cell.strip_prefix('\'').filter(|rest| rest.starts_with(FORMULA_SIGNS)).unwrap_or(cell)
 }

@@ -47,20 +47,12 @@ impl Model {
                 directions.extend(vector::quantise(topic).map(i8::cast_unsigned));
             }
         }
-        Self {
-            words,
-            directions,
-            themes,
-            rare_idf: idf(documents, 1),
-            ..Self::default()
-        }
+        Self { words, directions, themes, rare_idf: idf(documents, 1), ..Self::default() }
     }
 }
 
 fn idf(documents: usize, holding: u32) -> f32 {
-    ((documents as f32 + 1.0) / (holding as f32 + 0.5))
-        .ln()
-        .max(0.1)
+    ((documents as f32 + 1.0) / (holding as f32 + 0.5)).ln().max(0.1)
 }
 
 /// The content words of the sampled documents, in the annotator's numbers.
@@ -80,38 +72,24 @@ impl Sample {
             annotator.tokenize(&[text], &mut annotation);
             forms.resize(annotator.form_count(), (0, 0));
             stems.clear();
-            let content = annotation
-                .words
-                .iter()
-                .filter(|word| !word.stop && word.script != Script::Number);
+            let content =
+                annotation.words.iter().filter(|word| !word.stop && word.script != Script::Number);
             for word in content.take(MAX_SAMPLED_WORDS_EACH) {
                 let (stem, count) = &mut forms[word.form.0 as usize];
                 (*stem, *count) = (word.stem.0, *count + 1);
                 stems.push(word.stem.0);
             }
             stems.sort_unstable();
-            bags.push(
-                stems
-                    .chunk_by(u32::eq)
-                    .map(|run| (run[0], run.len() as u32))
-                    .collect(),
-            );
+            bags.push(stems.chunk_by(u32::eq).map(|run| (run[0], run.len() as u32)).collect());
         }
-        Self {
-            annotator,
-            bags,
-            forms,
-        }
+        Self { annotator, bags, forms }
     }
 
     /// The vocabulary, and the documents as rows of log tf · idf at length 1.
     fn weigh(self) -> (Vec<Word>, Sparse) {
         let stems = self.forms.len();
         let (mut holding, mut commonest) = (vec![0u32; stems], vec![(0, 0); stems]);
-        self.bags
-            .iter()
-            .flatten()
-            .for_each(|&(stem, _)| holding[stem as usize] += 1);
+        self.bags.iter().flatten().for_each(|&(stem, _)| holding[stem as usize] += 1);
         for (form, &(stem, count)) in (0..).zip(&self.forms) {
             commonest[stem as usize] = commonest[stem as usize].max((count, form));
         }
@@ -135,11 +113,7 @@ impl Sample {
                 let row = rows[stem as usize]?;
                 Some((row, (1.0 + (count as f32).ln()) * words[row as usize].idf))
             });
-            let norm = cells
-                .clone()
-                .map(|(_, value)| value * value)
-                .sum::<f32>()
-                .sqrt();
+            let norm = cells.clone().map(|(_, value)| value * value).sum::<f32>().sqrt();
             matrix.push_row(cells.map(|(row, value)| (row, value / norm)));
         }
         (words, matrix)
@@ -164,13 +138,7 @@ fn clouds(matrix: &Sparse) -> Vec<Vec<(u32, f32)>> {
     let themes = THEMES.min(matrix.rows().len() / DOCUMENTS_PER_THEME);
     let mut random = fastrand::Rng::with_seed(1);
     let start = |_| {
-        std::array::from_fn(|theme| {
-            if theme < themes {
-                random.f32().powi(4) + 0.01
-            } else {
-                0.0
-            }
-        })
+        std::array::from_fn(|theme| if theme < themes { random.f32().powi(4) + 0.01 } else { 0.0 })
     };
     let mut words: Factors = (0..matrix.columns).map(start).collect();
     let mut documents = vector::product(matrix, &words);
@@ -183,11 +151,7 @@ fn clouds(matrix: &Sparse) -> Vec<Vec<(u32, f32)>> {
         }
     };
     for _ in 0..THEME_ITERATIONS {
-        update(
-            &mut words,
-            vector::transposed_product(matrix, &documents),
-            &documents,
-        );
+        update(&mut words, vector::transposed_product(matrix, &documents), &documents);
         update(&mut documents, vector::product(matrix, &words), &words);
     }
     let mut clouds: Vec<_> = (0..themes)
@@ -197,10 +161,7 @@ fn clouds(matrix: &Sparse) -> Vec<Vec<(u32, f32)>> {
             terms.sort_by(|a, b| b.1.total_cmp(&a.1));
             terms.truncate(MAX_CLOUD_TERMS);
             let mass = terms.iter().map(|term| term.1).sum::<f32>()
-                * documents
-                    .iter()
-                    .map(|document| document[theme])
-                    .sum::<f32>();
+                * documents.iter().map(|document| document[theme]).sum::<f32>();
             let heaviest = terms.first().map_or(1.0, |term| term.1);
             terms
                 .iter_mut()

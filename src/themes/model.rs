@@ -72,24 +72,12 @@ impl Model {
     #[inline]
     pub fn usage_at(&self, row: usize) -> Usage<'_> {
         let (idf, length) = self.scales[row];
-        Usage {
-            idf,
-            topic: self
-                .directions()
-                .get(row)
-                .map(|direction| (direction, length)),
-        }
+        Usage { idf, topic: self.directions().get(row).map(|direction| (direction, length)) }
     }
 
     #[inline]
     pub fn usage(&self, key: StemKey) -> Usage<'_> {
-        self.row(key).map_or(
-            Usage {
-                idf: self.rare_idf,
-                topic: None,
-            },
-            |row| self.usage_at(row),
-        )
+        self.row(key).map_or(Usage { idf: self.rare_idf, topic: None }, |row| self.usage_at(row))
     }
 
     /// The commonest form of a stem in the sample.
@@ -108,10 +96,8 @@ impl Model {
             .usage(key)
             .topic
             .map(|(direction, _)| vector::nearest(self.directions(), direction, least, limit + 1));
-        let words = near
-            .into_iter()
-            .flatten()
-            .map(|(row, cosine)| (&self.words[row as usize], cosine));
+        let words =
+            near.into_iter().flatten().map(|(row, cosine)| (&self.words[row as usize], cosine));
         words
             .filter(move |(word, _)| word.key != key)
             .map(|(word, cosine)| (word.spelling.as_str(), cosine))

@@ -32,37 +32,21 @@ struct Phrase {
 
 impl Shares {
     pub(super) fn new(clouds: &[Cloud]) -> Self {
-        let norm = |cloud: &Cloud| {
-            cloud
-                .terms
-                .iter()
-                .map(|term| term.weight.powi(2))
-                .sum::<f32>()
-                .sqrt()
-        };
-        let mut shares = Self {
-            norms: clouds.iter().map(norm).collect(),
-            ..Self::default()
-        };
+        let norm =
+            |cloud: &Cloud| cloud.terms.iter().map(|term| term.weight.powi(2)).sum::<f32>().sqrt();
+        let mut shares = Self { norms: clouds.iter().map(norm).collect(), ..Self::default() };
         let width = shares.width();
         for (theme, cloud) in clouds.iter().enumerate() {
             for term in &cloud.terms {
-                let row = shares
-                    .rows
-                    .get(term.keys[0])
-                    .unwrap_or_else(|| shares.rows.push(term.keys[0]));
-                shares
-                    .weights
-                    .resize(shares.weights.len().max((row + 1) * width), [0; BLOCK]);
+                let row =
+                    shares.rows.get(term.keys[0]).unwrap_or_else(|| shares.rows.push(term.keys[0]));
+                shares.weights.resize(shares.weights.len().max((row + 1) * width), [0; BLOCK]);
                 let weight = (term.weight * 1000.0).round();
                 match term.keys.len() {
                     1 => shares.weights[row * width..].as_flattened_mut()[theme] = weight as u16,
-                    _ => shares.phrases.push(Phrase {
-                        row,
-                        keys: term.keys.clone(),
-                        theme,
-                        weight,
-                    }),
+                    _ => {
+                        shares.phrases.push(Phrase { row, keys: term.keys.clone(), theme, weight })
+                    }
                 }
             }
         }
@@ -77,16 +61,11 @@ impl Shares {
     /// The shares of a query's distinct stems with their weights; all 0 if it touches no theme.
     pub fn of_query(&self, terms: &[(StemKey, f32)]) -> Vec<f32> {
         let words: Vec<_> = terms.iter().map(|&(key, _)| key).collect();
-        let rows: Vec<_> = terms
-            .iter()
-            .filter_map(|&(key, weight)| Some((self.rows.get(key)?, weight)))
-            .collect();
+        let rows: Vec<_> =
+            terms.iter().filter_map(|&(key, weight)| Some((self.rows.get(key)?, weight))).collect();
         let mut weights = self.weigh(&rows, &words);
         // The query's own length is the same for every theme, and drops out of the shares.
-        weights
-            .iter_mut()
-            .zip(&self.norms)
-            .for_each(|(weight, norm)| *weight /= norm);
+        weights.iter_mut().zip(&self.norms).for_each(|(weight, norm)| *weight /= norm);
         normalised(weights)
     }
 
@@ -110,10 +89,7 @@ impl Shares {
         for &(row, scale) in rows.iter().filter(|_| !self.phrases.is_empty()) {
             let phrases = &self.phrases[self.phrases.partition_point(|phrase| phrase.row < row)..];
             for phrase in phrases.iter().take_while(|phrase| phrase.row == row) {
-                if words
-                    .windows(phrase.keys.len())
-                    .any(|window| *window == *phrase.keys)
-                {
+                if words.windows(phrase.keys.len()).any(|window| *window == *phrase.keys) {
                     weights[phrase.theme] += scale * phrase.weight;
                 }
             }

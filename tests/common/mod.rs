@@ -42,26 +42,15 @@ impl Sandbox {
 
     pub fn command(&self, args: &[&str]) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_porul"));
-        command
-            .args(args)
-            .current_dir(self.0.path())
-            .env_remove("PORUL_INDEX");
+        command.args(args).current_dir(self.0.path()).env_remove("PORUL_INDEX");
         command
     }
 
     /// Runs a command that must end with this exit status. Returns its output and its messages.
     pub fn exits(&self, expected: i32, args: &[&str]) -> (String, String) {
-        let Output {
-            status,
-            stdout,
-            stderr,
-        } = self.command(args).output().unwrap();
+        let Output { status, stdout, stderr } = self.command(args).output().unwrap();
         let [stdout, stderr] = [stdout, stderr].map(|bytes| String::from_utf8(bytes).unwrap());
-        assert_eq!(
-            status.code(),
-            Some(expected),
-            "porul {args:?}\n{stdout}{stderr}"
-        );
+        assert_eq!(status.code(), Some(expected), "porul {args:?}\n{stdout}{stderr}");
         (stdout, stderr)
     }
 
@@ -84,9 +73,7 @@ impl Sandbox {
     pub fn search(&self, args: &[&str]) -> Vec<String> {
         let results = self.json(&[&["search"], args].concat());
         let hits = results["hits"].as_array().unwrap();
-        hits.iter()
-            .map(|hit| hit["id"].as_str().unwrap().to_owned())
-            .collect()
+        hits.iter().map(|hit| hit["id"].as_str().unwrap().to_owned()).collect()
     }
 }
 

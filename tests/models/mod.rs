@@ -40,16 +40,10 @@ impl Model {
         Self([("model.safetensors".into(), weights(architecture, dtype))].into())
             .with("config.json", config)
             .with("modules.json", modules)
-            .with(
-                "1_Pooling/config.json",
-                json!({"pooling_mode_mean_tokens": true}),
-            )
+            .with("1_Pooling/config.json", json!({"pooling_mode_mean_tokens": true}))
             .with("sentence_bert_config.json", json!({"max_seq_length": 150}))
             .with("tokenizer.json", tokenizer())
-            .with(
-                "tokenizer_config.json",
-                json!({"tokenizer_class": "BertTokenizerFast"}),
-            )
+            .with("tokenizer_config.json", json!({"tokenizer_class": "BertTokenizerFast"}))
     }
 
     pub fn with(mut self, file: &str, content: Value) -> Self {
@@ -96,10 +90,7 @@ fn shapes(architecture: &str) -> BTreeMap<String, Vec<usize>> {
     let mut shapes = BTreeMap::new();
     let mut table =
         |name: &str, shape: [usize; 2]| shapes.insert(format!("{name}.weight"), shape.into());
-    table(
-        "embeddings.word_embeddings",
-        [VOCABULARY.split(' ').count(), WIDTH],
-    );
+    table("embeddings.word_embeddings", [VOCABULARY.split(' ').count(), WIDTH]);
     table("embeddings.position_embeddings", [POSITIONS, WIDTH]);
     let attention = if architecture == "mpnet" {
         table("encoder.relative_attention_bias", [32, HEADS]);

@@ -14,18 +14,13 @@ pub fn gzip(bytes: &[u8]) -> Vec<u8> {
 }
 
 pub fn utf16(text: &str) -> Vec<u8> {
-    format!("\u{feff}{text}")
-        .encode_utf16()
-        .flat_map(u16::to_le_bytes)
-        .collect()
+    format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect()
 }
 
 pub fn zip(parts: &[(&str, impl AsRef<[u8]>)]) -> Vec<u8> {
     let mut writer = zip::ZipWriter::new(Cursor::new(Vec::new()));
     for (name, content) in parts {
-        writer
-            .start_file(*name, zip::write::SimpleFileOptions::default())
-            .unwrap();
+        writer.start_file(*name, zip::write::SimpleFileOptions::default()).unwrap();
         writer.write_all(content.as_ref()).unwrap();
     }
     writer.finish().unwrap().into_inner()
@@ -34,14 +29,8 @@ pub fn zip(parts: &[(&str, impl AsRef<[u8]>)]) -> Vec<u8> {
 /// A Word document with this title property and this content of `w:body`.
 pub fn docx_parts(title: &str, body: &str) -> Parts {
     vec![
-        (
-            "word/document.xml",
-            format!("<w:document><w:body>{body}</w:body></w:document>"),
-        ),
-        (
-            "docProps/core.xml",
-            format!("<cp:core><dc:title>{title}</dc:title></cp:core>"),
-        ),
+        ("word/document.xml", format!("<w:document><w:body>{body}</w:body></w:document>")),
+        ("docProps/core.xml", format!("<cp:core><dc:title>{title}</dc:title></cp:core>")),
     ]
 }
 
@@ -77,28 +66,20 @@ pub fn xlsx_parts(rows: &[&[&str]]) -> Parts {
         ),
         ("xl/workbook.xml", workbook.into()),
         ("xl/styles.xml", styles.into()),
-        (
-            "xl/_rels/workbook.xml.rels",
-            relation("worksheet", "worksheets/sheet1.xml"),
-        ),
+        ("xl/_rels/workbook.xml.rels", relation("worksheet", "worksheets/sheet1.xml")),
         ("_rels/.rels", relation("officeDocument", "xl/workbook.xml")),
     ]
 }
 
 /// The content stream of a page with these lines.
 pub fn page(lines: &[&str]) -> String {
-    let lines: String = lines
-        .iter()
-        .map(|line| format!("({line}) Tj 0 -14 Td "))
-        .collect();
+    let lines: String = lines.iter().map(|line| format!("({line}) Tj 0 -14 Td ")).collect();
     format!("BT /F 12 Tf 72 700 Td {lines}ET")
 }
 
 /// A PDF with these content streams as its pages. `/Self Do` draws the first stream again.
 pub fn pdf(title: &str, pages: &[String]) -> Vec<u8> {
-    let kids: String = (0..pages.len())
-        .map(|page| format!("{} 0 R ", 4 + 2 * page))
-        .collect();
+    let kids: String = (0..pages.len()).map(|page| format!("{} 0 R ", 4 + 2 * page)).collect();
     let resources = "/Resources << /XObject << /Self 5 0 R >> \
                      /Font << /F << /Type /Font /Subtype /Type1 /BaseFont /Helvetica >> >> >>";
     let mut objects = vec![
@@ -110,14 +91,9 @@ pub fn pdf(title: &str, pages: &[String]) -> Vec<u8> {
         format!("<< /Title ({title}) >>"),
     ];
     for content in pages {
-        objects.push(format!(
-            "<< /Type /Page /Parent 2 0 R /Contents {} 0 R >>",
-            objects.len() + 2
-        ));
-        objects.push(format!(
-            "<< /Length {} >>\nstream\n{content}\nendstream",
-            content.len()
-        ));
+        objects
+            .push(format!("<< /Type /Page /Parent 2 0 R /Contents {} 0 R >>", objects.len() + 2));
+        objects.push(format!("<< /Length {} >>\nstream\n{content}\nendstream", content.len()));
     }
     let (mut file, mut table) = ("%PDF-1.4\n".to_owned(), String::new());
     for (number, object) in (1..).zip(&objects) {

@@ -23,20 +23,11 @@ pub struct Reply {
 impl Server {
     pub fn start(sandbox: &Sandbox, flags: &[&str]) -> Self {
         let mut command = sandbox.command(&[&["serve", "--port", "0"], flags].concat());
-        let mut process = command
-            .env_remove("PORUL_TOKEN")
-            .stderr(Stdio::piped())
-            .spawn()
-            .unwrap();
+        let mut process = command.env_remove("PORUL_TOKEN").stderr(Stdio::piped()).spawn().unwrap();
         let mut line = String::new();
-        BufReader::new(process.stderr.as_mut().unwrap())
-            .read_line(&mut line)
-            .unwrap();
-        let address = line
-            .split(' ')
-            .find_map(|word| word.strip_prefix("http://"))
-            .expect(&line)
-            .into();
+        BufReader::new(process.stderr.as_mut().unwrap()).read_line(&mut line).unwrap();
+        let address =
+            line.split(' ').find_map(|word| word.strip_prefix("http://")).expect(&line).into();
         Self { process, address }
     }
 
@@ -65,10 +56,8 @@ impl Server {
     }
 
     pub fn post(&self, path: &str, media_type: &str, body: &str) -> Reply {
-        let headers = [
-            format!("Content-Type: {media_type}"),
-            format!("Content-Length: {}", body.len()),
-        ];
+        let headers =
+            [format!("Content-Type: {media_type}"), format!("Content-Length: {}", body.len())];
         let mut stream = self.open(&format!("POST {path}"), &[&headers[0], &headers[1]]);
         stream.write_all(body.as_bytes()).unwrap();
         Reply::read(stream)
@@ -114,9 +103,7 @@ impl Reply {
 
     /// By its name in lower case.
     pub fn header(&self, name: &str) -> Option<&str> {
-        self.head
-            .lines()
-            .find_map(|line| line.strip_prefix(name)?.strip_prefix(": "))
+        self.head.lines().find_map(|line| line.strip_prefix(name)?.strip_prefix(": "))
     }
 
     pub fn json(&self) -> Value {
@@ -134,8 +121,6 @@ impl Reply {
 pub fn target(path: &str, parameters: &[(&str, &str)]) -> String {
     format!(
         "{path}?{}",
-        form_urlencoded::Serializer::new(String::new())
-            .extend_pairs(parameters)
-            .finish()
+        form_urlencoded::Serializer::new(String::new()).extend_pairs(parameters).finish()
     )
 }

@@ -11,9 +11,7 @@ struct Description(Value);
 
 impl Description {
     fn resolve<'a>(&'a self, node: &'a Value) -> &'a Value {
-        node["$ref"]
-            .as_str()
-            .map_or(node, |link| self.0.pointer(&link[1..]).expect(link))
+        node["$ref"].as_str().map_or(node, |link| self.0.pointer(&link[1..]).expect(link))
     }
 
     fn parameters(&self, path: &str) -> impl Iterator<Item = &Value> {
@@ -22,11 +20,9 @@ impl Description {
 
     /// The path with its parameters' examples, and this one added.
     fn example(&self, path: &str, extra: Option<(&str, &str)>) -> String {
-        let examples = self.parameters(path).filter_map(|parameter| {
-            parameter["name"]
-                .as_str()
-                .zip(parameter["example"].as_str())
-        });
+        let examples = self
+            .parameters(path)
+            .filter_map(|parameter| parameter["name"].as_str().zip(parameter["example"].as_str()));
         target(path, &examples.chain(extra).collect::<Vec<_>>())
     }
 
@@ -52,23 +48,15 @@ impl Description {
             schema["type"]
         );
         assert!(
-            schema["enum"]
-                .as_array()
-                .is_none_or(|names| names.contains(value)),
+            schema["enum"].as_array().is_none_or(|names| names.contains(value)),
             "{at}: openapi.json does not list {value}"
         );
         for key in items(&schema["required"]) {
-            assert!(
-                value.get(key.as_str().unwrap()).is_some(),
-                "{at} lacks {key}"
-            );
+            assert!(value.get(key.as_str().unwrap()).is_some(), "{at} lacks {key}");
         }
         items(value).for_each(|item| self.check(&schema["items"], item, at));
         for (key, value) in value.as_object().into_iter().flatten() {
-            match schema["properties"]
-                .get(key)
-                .unwrap_or(&schema["additionalProperties"])
-            {
+            match schema["properties"].get(key).unwrap_or(&schema["additionalProperties"]) {
                 Value::Null => panic!("openapi.json does not describe {at}.{key}"),
                 schema => self.check(schema, value, &format!("{at}.{key}")),
             }
@@ -93,10 +81,7 @@ fn replies_fit_their_schemas() {
         "/api/lookup?word=pet",
     ]
     .map(String::from);
-    for target in examples
-        .chain(searches().map(|(target, _)| target))
-        .chain(others)
-    {
+    for target in examples.chain(searches().map(|(target, _)| target)).chain(others) {
         let response = &paths[target.split('?').next().unwrap()]["get"]["responses"]["200"];
         description.check(
             &response["content"]["application/json"]["schema"],
@@ -114,11 +99,8 @@ fn parameters_and_their_ranges_are_the_handlers_own() {
     let sandbox = collection();
     let server = Server::start(&sandbox, &[]);
     let description = Description(server.json("/openapi.json"));
-    for path in description.0["paths"]
-        .as_object()
-        .unwrap()
-        .keys()
-        .filter(|path| *path != "/api/health")
+    for path in
+        description.0["paths"].as_object().unwrap().keys().filter(|path| *path != "/api/health")
     {
         let send = |name, value: &str| server.get(&description.example(path, Some((name, value))));
         let refusal = send("unheard-of", "1").error(400);
@@ -138,16 +120,11 @@ fn parameters_and_their_ranges_are_the_handlers_own() {
             "{path}"
         );
         for parameter in description.parameters(path) {
-            if let Some((name, most)) = parameter["name"]
-                .as_str()
-                .zip(parameter["schema"]["maximum"].as_u64())
+            if let Some((name, most)) =
+                parameter["name"].as_str().zip(parameter["schema"]["maximum"].as_u64())
             {
                 assert_eq!(send(name, &most.to_string()).status, 200, "{path} {name}");
-                assert!(
-                    send(name, &(most + 1).to_string())
-                        .error(400)
-                        .contains(name)
-                );
+                assert!(send(name, &(most + 1).to_string()).error(400).contains(name));
             }
         }
     }

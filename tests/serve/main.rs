@@ -44,24 +44,12 @@ fn searches() -> impl Iterator<Item = (String, Vec<String>)> {
         &[("q", "bank#2 -abroad")],
         &[("q", "வங்கி கடன்")],
         &[("q", "overdarft")],
-        &[
-            ("q", "bank"),
-            ("limit", "2"),
-            ("offset", "1"),
-            ("mode", "keyword"),
-        ],
+        &[("q", "bank"), ("limit", "2"), ("offset", "1"), ("mode", "keyword")],
         &[("q", "bank"), ("theme", "rivers")],
         &[("q", "bank"), ("group", "")],
         &[("about", "otter"), ("aspect", "fish")],
-        &[
-            ("q", "pet"),
-            ("without", "glosses,themes"),
-            ("without", "qpm"),
-        ],
-        &[
-            ("where", "lodging: hotel | inn^0.6"),
-            ("where", "price < 80"),
-        ],
+        &[("q", "pet"), ("without", "glosses,themes"), ("without", "qpm")],
+        &[("where", "lodging: hotel | inn^0.6"), ("where", "price < 80")],
         &[("q", "garden"), ("where", "lodging: hotel | zzyzx")],
         &[("where", "lodging: inn; facilities: sauna"), ("relax", "")],
         &[
@@ -77,10 +65,7 @@ fn searches() -> impl Iterator<Item = (String, Vec<String>)> {
             (_, "") => format!("--{name}"),
             _ => format!("--{}={value}", name.replace('_', "-")),
         };
-        (
-            target("/api/search", parameters),
-            parameters.iter().map(argument).collect(),
-        )
+        (target("/api/search", parameters), parameters.iter().map(argument).collect())
     })
 }
 
@@ -89,39 +74,23 @@ fn replies_are_what_the_commands_print() {
     let sandbox = collection();
     let server = Server::start(&sandbox, &[]);
     for (target, arguments) in searches() {
-        let command: Vec<_> = ["search"]
-            .into_iter()
-            .chain(arguments.iter().map(String::as_str))
-            .collect();
+        let command: Vec<_> =
+            ["search"].into_iter().chain(arguments.iter().map(String::as_str)).collect();
         let results = server.json(&target);
         assert_eq!(results, sandbox.json(&command), "{target}");
         assert_ne!(results["hits"], json!([]), "{target}");
     }
     sandbox.write("weights.json", r#"{"k1": 0.1, "synonyms": 5}"#);
-    let weighted = target(
-        "/api/search",
-        &[("q", "sofa"), ("weights", r#"{"k1": 0.1, "synonyms": 5}"#)],
-    );
-    let (wanted, table) = (
-        "area: Italy; facilities: sauna",
-        "sauna,heat\nsteam room,heat\n",
-    );
+    let weighted =
+        target("/api/search", &[("q", "sofa"), ("weights", r#"{"k1": 0.1, "synonyms": 5}"#)]);
+    let (wanted, table) = ("area: Italy; facilities: sauna", "sauna,heat\nsteam room,heat\n");
     sandbox.write("actions.csv", table);
     let checked = target("/api/search", &[("where", wanted), ("actions", table)]);
     let pairs: [(&str, &[&str]); _] = [
         (&weighted, &["search", "sofa", "--weights", "weights.json"]),
-        (
-            "/api/similar?id=account&limit=3",
-            &["similar", "account", "--limit", "3"],
-        ),
-        (
-            "/api/lookup?word=birds+of+prey",
-            &["lookup", "birds of prey", "--index", "index"],
-        ),
-        (
-            &checked,
-            &["search", "--where", wanted, "--actions", "actions.csv"],
-        ),
+        ("/api/similar?id=account&limit=3", &["similar", "account", "--limit", "3"]),
+        ("/api/lookup?word=birds+of+prey", &["lookup", "birds of prey", "--index", "index"]),
+        (&checked, &["search", "--where", wanted, "--actions", "actions.csv"]),
         ("/api/themes", &["themes"]),
         ("/api/info", &["info"]),
     ];
@@ -133,24 +102,14 @@ fn replies_are_what_the_commands_print() {
 #[test]
 fn texts_and_documents_are_annotated_as_by_the_command() {
     let (text, sandbox) = ("½ café: the bank raised its interest rates", Sandbox::new());
-    sandbox.write(
-        "notes.jsonl",
-        json!({"id": "../a b/?", "text": text, "year": 1999}).to_string(),
-    );
+    sandbox.write("notes.jsonl", json!({"id": "../a b/?", "text": text, "year": 1999}).to_string());
     sandbox.ok(&["index", "notes.jsonl"]);
     let server = Server::start(&sandbox, &[]);
     let tokens = &sandbox.json(&["annotate", text, "--explain"])["tokens"];
-    assert_eq!(
-        &server.json(&target("/api/annotate", &[("text", text)]))["tokens"],
-        tokens
-    );
+    assert_eq!(&server.json(&target("/api/annotate", &[("text", text)]))["tokens"], tokens);
     assert_eq!(
         &server
-            .post(
-                "/api/annotate",
-                "application/json",
-                &json!({"text": text}).to_string()
-            )
+            .post("/api/annotate", "application/json", &json!({"text": text}).to_string())
             .json()["tokens"],
         tokens
     );
@@ -167,14 +126,8 @@ fn texts_and_documents_are_annotated_as_by_the_command() {
 fn ranking_flags_are_the_defaults_of_requests() {
     let sandbox = Sandbox::with_titles(&["red sofa", "red couch"]);
     let server = Server::start(&sandbox, &["--mode", "keyword"]);
-    assert_eq!(
-        server.column("/api/search?q=sofa&limit=&theme=", "hits", "id"),
-        ["A"]
-    );
-    assert_eq!(
-        server.column("/api/search?q=sofa&mode=Semantic", "hits", "id"),
-        ["A", "B"]
-    );
+    assert_eq!(server.column("/api/search?q=sofa&limit=&theme=", "hits", "id"), ["A"]);
+    assert_eq!(server.column("/api/search?q=sofa&mode=Semantic", "hits", "id"), ["A", "B"]);
 }
 
 #[test]
@@ -189,17 +142,9 @@ fn completions_are_words_of_live_documents() {
     ]);
     sandbox.ok(&["delete", "F"]);
     let server = Server::start(&sandbox, &[]);
-    let complete = |query| {
-        server.column(
-            &target("/api/complete", &[("q", query)]),
-            "completions",
-            "query",
-        )
-    };
-    assert_eq!(
-        complete("Old -RU"),
-        ["Old -run", "Old -rudder", "Old -rules"]
-    );
+    let complete =
+        |query| server.column(&target("/api/complete", &[("q", query)]), "completions", "query");
+    assert_eq!(complete("Old -RU"), ["Old -run", "Old -rudder", "Old -rules"]);
     assert_eq!(complete("runni"), ["running"]);
     assert_eq!(complete("happy"), ["happy"]);
     assert_eq!(complete("cafe"), ["café"]);
@@ -242,12 +187,7 @@ fn mistakes_get_their_status_and_a_cure() {
         ("application/json", "{", 400),
         ("application/json", "{}", 422),
     ] {
-        assert!(
-            server
-                .post("/api/annotate", media_type, body)
-                .error(status)
-                .contains("text")
-        );
+        assert!(server.post("/api/annotate", media_type, body).error(status).contains("text"));
     }
     assert_eq!(server.json("/api/search?q=%FF%00%")["total"], 0);
 }
@@ -283,35 +223,21 @@ fn a_folder_that_is_removed_and_indexed_afresh_is_followed() {
     let server = Server::start(&sandbox, &[]);
     std::fs::remove_dir_all(sandbox.path("index")).unwrap();
     assert!(server.get("/api/health").error(503).contains("no index"));
-    assert_eq!(
-        server.column("/api/search?q=owl", "hits", "title"),
-        ["barn owl"]
-    );
+    assert_eq!(server.column("/api/search?q=owl", "hits", "title"), ["barn owl"]);
 
     sandbox.write_titles("titles.jsonl", &["snowy owl"]);
     sandbox.ok(&["index", "titles.jsonl"]);
-    assert_eq!(
-        server.column("/api/search?q=owl", "hits", "title"),
-        ["snowy owl"]
-    );
+    assert_eq!(server.column("/api/search?q=owl", "hits", "title"), ["snowy owl"]);
     assert_eq!(server.get("/api/health").status, 200);
 }
 
 #[test]
 fn a_failure_to_start_names_the_cure() {
-    assert!(
-        Sandbox::new()
-            .fails(&["serve", "--port", "0"])
-            .contains("porul index")
-    );
+    assert!(Sandbox::new().fails(&["serve", "--port", "0"]).contains("porul index"));
     let sandbox = Sandbox::with_titles(&["barn owl"]);
     let server = Server::start(&sandbox, &[]);
     let (_, taken) = server.address.split_once(':').unwrap();
-    assert!(
-        sandbox
-            .fails(&["serve", "--port", taken])
-            .contains("--port")
-    );
+    assert!(sandbox.fails(&["serve", "--port", taken]).contains("--port"));
 }
 
 #[cfg(unix)]
@@ -329,23 +255,13 @@ fn a_signal_lets_the_request_in_progress_finish() {
             "Expect: 100-continue",
         ];
         let mut busy = server.open("POST /api/annotate", &headers);
-        busy.read_exact(&mut [0; "HTTP/1.1 100 Continue\r\n\r\n".len()])
-            .unwrap();
+        busy.read_exact(&mut [0; "HTTP/1.1 100 Continue\r\n\r\n".len()]).unwrap();
 
         let kill = format!("kill -{signal} {}", server.process.id());
-        assert!(
-            std::process::Command::new("sh")
-                .args(["-c", &kill])
-                .status()
-                .unwrap()
-                .success()
-        );
+        assert!(std::process::Command::new("sh").args(["-c", &kill]).status().unwrap().success());
         assert_eq!(idle.read(&mut [0]).unwrap(), 0);
         busy.write_all(body.as_bytes()).unwrap();
-        assert_eq!(
-            client::Reply::read(busy).json()["tokens"][0]["lemma"],
-            "owl"
-        );
+        assert_eq!(client::Reply::read(busy).json()["tokens"][0]["lemma"], "owl");
         assert!(server.process.wait().unwrap().success());
     }
 }

@@ -77,20 +77,14 @@ pub fn blend(sum: &mut Sum, vector: &Vector, idf: u8, probability: f32) {
 
 #[inline(always)]
 fn dot(a: &Sum, b: &Sum) -> f32 {
-    a.iter()
-        .zip(b)
-        .map(|(&a, &b)| i32::from(a) * i32::from(b))
-        .fold(0, i32::wrapping_add) as f32
+    a.iter().zip(b).map(|(&a, &b)| i32::from(a) * i32::from(b)).fold(0, i32::wrapping_add) as f32
 }
 
 impl Context {
     #[inline(always)]
     pub fn start(&mut self) {
         for word in self.words.drain(..) {
-            (
-                self.counts[usize::from(word)],
-                self.marks[usize::from(word)],
-            ) = (0, 0);
+            (self.counts[usize::from(word)], self.marks[usize::from(word)]) = (0, 0);
         }
         self.words.resize(WIDE + 1, 0);
         self.totals.clear();
@@ -106,8 +100,7 @@ impl Context {
     #[inline(always)]
     pub fn push(&mut self, word: u16, blend: &Sum) {
         let last = &self.totals[self.words.len()];
-        self.totals
-            .push(std::array::from_fn(|d| last[d].wrapping_add(blend[d])));
+        self.totals.push(std::array::from_fn(|d| last[d].wrapping_add(blend[d])));
         self.words.push(word);
         self.counts[usize::from(word)] += 1;
     }
@@ -132,8 +125,7 @@ impl Context {
         self.whole_overlap_scale = 5.0 / (content as f32 + 25.0).sqrt();
 
         self.words.resize(self.words.len() + WIDE, 0);
-        self.totals
-            .resize(self.words.len() + 1, self.totals[self.totals.len() - 1]);
+        self.totals.resize(self.words.len() + 1, self.totals[self.totals.len() - 1]);
         self.focus = WIDE;
         for (reach, step) in [(NEAR, NEAR_STEP), (WIDE, WIDE_STEP)] {
             for &word in &self.words[self.focus - reach..=self.focus + reach] {
@@ -173,18 +165,11 @@ impl Context {
         let whole = std::array::from_fn(|d| {
             self.whole[d].wrapping_sub(((i32::from(own[d]) * share) >> 8) as i16)
         });
-        let sums = [
-            window(NEAR, (mark & NEAR_MARK) / NEAR_STEP),
-            window(WIDE, mark / WIDE_STEP),
-            whole,
-        ];
+        let sums =
+            [window(NEAR, (mark & NEAR_MARK) / NEAR_STEP), window(WIDE, mark / WIDE_STEP), whole];
         // A context of a few common words is short, and its cosines are damped.
         let units = [UNIT, UNIT, UNIT * self.whole_scale];
-        let squares = [
-            dot(&sums[0], &sums[0]),
-            dot(&sums[1], &sums[1]),
-            dot(&sums[2], &sums[2]),
-        ];
+        let squares = [dot(&sums[0], &sums[0]), dot(&sums[1], &sums[1]), dot(&sums[2], &sums[2])];
         let scales = std::array::from_fn(|c| {
             1.0 / (VECTOR_LENGTH * (0.25 * units[c] * units[c] + squares[c].abs()).sqrt())
         });
@@ -194,36 +179,17 @@ impl Context {
     /// The summed weights of a synset's signature words that are in each context.
     #[inline(always)]
     pub fn overlaps(&self, view: &View, model: &Model, synset: usize) -> [f32; 3] {
-        let (words, weights) = (
-            &model.signature_words[synset],
-            &model.signature_weights[synset],
-        );
+        let (words, weights) = (&model.signature_words[synset], &model.signature_weights[synset]);
         let marks: [u16; SIGNATURE] = std::array::from_fn(|at| self.marks[usize::from(words[at])]);
         let (mut near, mut wide, mut whole) = (0u16, 0u16, 0u16);
         for at in 0..SIGNATURE {
-            let weight = if words[at] == view.word {
-                0
-            } else {
-                u16::from(weights[at])
-            };
-            near += if marks[at] & NEAR_MARK != 0 {
-                weight
-            } else {
-                0
-            };
-            wide += if marks[at] & WIDE_MARK != 0 {
-                weight
-            } else {
-                0
-            };
+            let weight = if words[at] == view.word { 0 } else { u16::from(weights[at]) };
+            near += if marks[at] & NEAR_MARK != 0 { weight } else { 0 };
+            wide += if marks[at] & WIDE_MARK != 0 { weight } else { 0 };
             whole += (marks[at] & WHOLE_MARK) * weight;
         }
-        [
-            near.into(),
-            wide.into(),
-            f32::from(whole) * self.whole_overlap_scale,
-        ]
-        .map(|sum: f32| sum * (1.0 / SIGNATURE_SCALE))
+        [near.into(), wide.into(), f32::from(whole) * self.whole_overlap_scale]
+            .map(|sum: f32| sum * (1.0 / SIGNATURE_SCALE))
     }
 }
 
@@ -248,27 +214,19 @@ mod tests {
     /// The sliding marks and running totals against sums over each window.
     #[test]
     fn sliding_windows_agree_with_the_definitions() {
-        let (model, mut context, mut rng) = (
-            Model::embedded(),
-            Context::default(),
-            fastrand::Rng::with_seed(1),
-        );
+        let (model, mut context, mut rng) =
+            (Model::embedded(), Context::default(), fastrand::Rng::with_seed(1));
         let has_signature = |synset: &usize| model.signature_words[*synset][SIGNATURE - 1] != 0;
         for synset in (0..3000).step_by(100).filter(has_signature) {
-            let (signature, weights) = (
-                model.signature_words[synset],
-                model.signature_weights[synset],
-            );
-            let words: Vec<_> = (0..rng.usize(1..60))
-                .map(|_| signature[rng.usize(..SIGNATURE)])
-                .collect();
+            let (signature, weights) =
+                (model.signature_words[synset], model.signature_weights[synset]);
+            let words: Vec<_> =
+                (0..rng.usize(1..60)).map(|_| signature[rng.usize(..SIGNATURE)]).collect();
             let blend_of = |word: u16| {
                 model.glosses.vectors[usize::from(word)].map(|value| 9 * i16::from(value))
             };
             context.start();
-            words
-                .iter()
-                .for_each(|&word| context.push(word, &blend_of(word)));
+            words.iter().for_each(|&word| context.push(word, &blend_of(word)));
             context.finish();
             for (at, &word) in words.iter().enumerate() {
                 context.advance();
@@ -281,10 +239,8 @@ mod tests {
                         others.iter().map(|&other| blend_of(other)[d]).sum()
                     });
                     assert_eq!(view.sums[nth], sum);
-                    let present = signature
-                        .iter()
-                        .zip(weights)
-                        .filter(|(word, _)| others.contains(word));
+                    let present =
+                        signature.iter().zip(weights).filter(|(word, _)| others.contains(word));
                     let overlap =
                         present.map(|(_, weight)| f32::from(weight)).sum::<f32>() / SIGNATURE_SCALE;
                     assert_eq!(context.overlaps(&view, model, synset)[nth], overlap);

@@ -43,11 +43,7 @@ impl Links {
         let is = |item: &Item, tags: u16| item.tag.bit() & tags != 0;
         let is_content = |item: &Item| item.lexeme.is_some() & !item.is_stop;
         let within = |at: usize, other: u16| {
-            if (at as u32).abs_diff(other.into()) <= REACH {
-                other
-            } else {
-                0
-            }
+            if (at as u32).abs_diff(other.into()) <= REACH { other } else { 0 }
         };
         // Each link is the last item that set it: a wanted item to itself, a barrier to none.
         let step = |link: u16, at: usize, is_wanted: bool, is_barrier: bool| {
@@ -61,21 +57,14 @@ impl Links {
         self.nodes.clear();
         let (mut nominal, mut head, mut previous) = (0, 0, 0);
         for (at, item) in items.iter().enumerate() {
-            let profile = item
-                .lexeme
-                .map(|lexeme| profiles.get(lexeme))
-                .unwrap_or_default();
+            let profile = item.lexeme.map(|lexeme| profiles.get(lexeme)).unwrap_or_default();
             let class = match item.tag {
                 Tag::Noun if item.shape == Shape::Title => 1,
                 _ if profile.key != 0 => 2 + u32::from(profile.class),
                 _ => item.traits.class,
             };
             self.nodes.push(Node {
-                lemma: if profile.key != 0 {
-                    profile.key
-                } else {
-                    item.traits.hash
-                },
+                lemma: if profile.key != 0 { profile.key } else { item.traits.hash },
                 class,
                 governor: within(at, if item.tag == Tag::Verb { nominal } else { head }),
                 previous,
@@ -131,14 +120,8 @@ impl Links {
             (right.tag as u32 * 16 + far_right.tag as u32, at + 1),
             (left.tag as u32 * 16 + far_left.tag as u32, at - 1),
             (node(here.governor).class, here.governor.into()),
-            (
-                mix(node(here.object).class, right.tag as u32),
-                here.object.into(),
-            ),
-            (
-                mix(self.nodes[at - 1].class, item.traits.ending as u32),
-                at - 1,
-            ),
+            (mix(node(here.object).class, right.tag as u32), here.object.into()),
+            (mix(self.nodes[at - 1].class, item.traits.ending as u32), at - 1),
         ];
         // A content word says the same on either side, so those two cues share their weights.
         let template = |cue: usize| if cue == 8 { 7 } else { cue as u32 };

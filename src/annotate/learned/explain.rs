@@ -33,21 +33,13 @@ impl Learned {
             return Reason::Default.into();
         };
         let winner = best_sense(passage, target);
-        let mut priors: Vec<_> = trace
-            .iter()
-            .map(|features| features[feature::PRIOR])
-            .collect();
+        let mut priors: Vec<_> = trace.iter().map(|features| features[feature::PRIOR]).collect();
         priors[winner] = f32::MIN;
-        let contest = Contest {
-            profile: self.profiles.get(target.lexeme),
-            winner,
-            rival: argmax(&priors),
-        };
+        let contest =
+            Contest { profile: self.profiles.get(target.lexeme), winner, rival: argmax(&priors) };
         let weights: &Features = &self.model.weights[usize::from(contest.profile.pos)];
         let margin = |features: Range<usize>| -> f32 {
-            features
-                .map(|at| weights[at] * (trace[winner][at] - trace[contest.rival][at]))
-                .sum()
+            features.map(|at| weights[at] * (trace[winner][at] - trace[contest.rival][at])).sum()
         };
         // A sense that the local stage ruled out was never compared with the topic.
         let reached_topic =
@@ -55,28 +47,18 @@ impl Learned {
         let margins = [
             (Reason::LetterCase, margin(feature::NAMES)),
             (Reason::Collocation, margin(feature::USAGE)),
-            (
-                Reason::Gloss,
-                f32::from(reached_topic) * margin(feature::TOPIC),
-            ),
-            (
-                Reason::Discourse,
-                margin(feature::DISCOURSE..feature::COUNT),
-            ),
+            (Reason::Gloss, f32::from(reached_topic) * margin(feature::TOPIC)),
+            (Reason::Discourse, margin(feature::DISCOURSE..feature::COUNT)),
         ];
         let (reason, strength) = margins[argmax(&margins.map(|(_, margin)| margin))];
         match reason {
             _ if strength < NOTABLE.min(margin(feature::PRIOR..feature::NAMES.start)) => {
                 Reason::Frequency.into()
             }
-            Reason::Collocation => Evidence {
-                reason,
-                words: self.collocates(passage, target, contest),
-            },
-            Reason::Gloss => Evidence {
-                reason,
-                words: self.topic_words(passage, index, contest),
-            },
+            Reason::Collocation => {
+                Evidence { reason, words: self.collocates(passage, target, contest) }
+            }
+            Reason::Gloss => Evidence { reason, words: self.topic_words(passage, index, contest) },
             _ => reason.into(),
         }
     }
@@ -104,33 +86,25 @@ impl Learned {
             .iter()
             .map(|cue| cue.1)
             .filter(|&source| source != at && passage.items[source].len > 0);
-        let best = neighbours
-            .map(|source| (support(source), source))
-            .max_by(|a, b| a.0.total_cmp(&b.0));
+        let best =
+            neighbours.map(|source| (support(source), source)).max_by(|a, b| a.0.total_cmp(&b.0));
         best.filter(|best| best.0 > 0.0)
-            .map_or(Vec::new(), |(_, source)| {
-                passage.items[source].words().collect()
-            })
+            .map_or(Vec::new(), |(_, source)| passage.items[source].words().collect())
     }
 
     /// The words around a target that are closest to the winner's gloss, and not to the rival's.
     fn topic_words(&self, passage: &Passage, index: usize, contest: Contest) -> Vec<u32> {
         let closeness = |sense: usize, other: &Target| {
-            let (synset, profile) = (
-                self.synset(contest.profile, sense),
-                self.profiles.get(other.lexeme),
-            );
+            let (synset, profile) =
+                (self.synset(contest.profile, sense), self.profiles.get(other.lexeme));
             let vectors = self.model.glosses.vectors;
             let products = vectors[synset]
                 .iter()
                 .zip(&vectors[self.synset(profile, best_sense(passage, other))]);
-            let cosine = products
-                .map(|(&a, &b)| i32::from(a) * i32::from(b))
-                .sum::<i32>() as f32
+            let cosine = products.map(|(&a, &b)| i32::from(a) * i32::from(b)).sum::<i32>() as f32
                 / VECTOR_LENGTH.powi(2);
-            let listed = self.model.signature_words[synset]
-                .iter()
-                .position(|&word| word == profile.word);
+            let listed =
+                self.model.signature_words[synset].iter().position(|&word| word == profile.word);
             let overlap = listed.map_or(0.0, |at| {
                 f32::from(self.model.signature_weights[synset][at]) / SIGNATURE_SCALE
             });
@@ -156,12 +130,7 @@ impl Learned {
         words.sort_by(|a, b| b.0.total_cmp(&a.0));
         words.dedup_by_key(|word| word.1);
         let least = words.first().map_or(0.0, |best| best.0.abs() / 3.0);
-        words
-            .iter()
-            .take(MOST_WORDS)
-            .filter(|word| word.0 > least)
-            .map(|word| word.2)
-            .collect()
+        words.iter().take(MOST_WORDS).filter(|word| word.0 > least).map(|word| word.2).collect()
     }
 }
 

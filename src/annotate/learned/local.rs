@@ -41,16 +41,10 @@ impl Learned {
         let profile = self.profiles.get(target.lexeme);
         if has_cues(target) {
             for &cue in &cues[COLLOCATION_CUES] {
-                prefetch(
-                    self.model.collocations,
-                    cues::collocation_slot(cue, profile.key),
-                );
+                prefetch(self.model.collocations, cues::collocation_slot(cue, profile.key));
             }
             for &cue in &cues[PATTERN_CUES] {
-                prefetch(
-                    self.model.cue_patterns,
-                    cues::pattern_slot(cue, profile.pos),
-                );
+                prefetch(self.model.cue_patterns, cues::pattern_slot(cue, profile.pos));
             }
             for synset in self.profiles.blocks[profile.first_block as usize].synsets {
                 prefetch(self.model.synset_patterns, synset as usize);
@@ -68,11 +62,8 @@ impl Learned {
     ) {
         let target = &passage.targets[index];
         let profile = self.profiles.get(target.lexeme);
-        let pattern = if has_cues(target) {
-            self.pattern(&cues[PATTERN_CUES], profile)
-        } else {
-            [0; RANK]
-        };
+        let pattern =
+            if has_cues(target) { self.pattern(&cues[PATTERN_CUES], profile) } else { [0; RANK] };
         let shape = passage.items[target.item as usize].shape;
         for (nth, at) in target.blocks().enumerate() {
             let block = &self.profiles.blocks[profile.first_block as usize + nth];
@@ -84,13 +75,7 @@ impl Learned {
             let features = self.local_features(block, shape, collocations, &pattern);
             let scores = weigh(&features, &self.model.weights[usize::from(profile.pos)]);
             let senses = usize::from(target.sense_count) - nth * LANES;
-            self.scores[at] = from_fn(|lane| {
-                if lane < senses {
-                    scores[lane]
-                } else {
-                    IMPOSSIBLE
-                }
-            });
+            self.scores[at] = from_fn(|lane| if lane < senses { scores[lane] } else { IMPOSSIBLE });
             note(&mut self.trace, at, feature::PRIOR, &features);
         }
         let probabilities = &mut passage.probabilities[target.blocks()];
@@ -151,10 +136,7 @@ impl Learned {
         [
             scaled(&block.priors, 1.0 / LOG_SCALE),
             scaled(&block.names, (shape == Shape::Lower).into()),
-            scaled(
-                &block.names,
-                matches!(shape, Shape::Title | Shape::Upper).into(),
-            ),
+            scaled(&block.names, matches!(shape, Shape::Title | Shape::Upper).into()),
             collocations,
             patterns,
         ]

@@ -77,19 +77,13 @@ impl Learned {
     pub fn disambiguate(&mut self, passage: &mut Passage, lexemes: &Lexemes, genre: Genre) {
         self.profiles.update(lexemes, self.lexicon, &self.model);
         self.occurrences.resize(lexemes.len(), (0, 0));
-        self.scores
-            .resize(passage.probabilities.len(), [0.0; LANES]);
-        self.pooled
-            .resize(passage.probabilities.len(), [0.0; LANES]);
+        self.scores.resize(passage.probabilities.len(), [0.0; LANES]);
+        self.pooled.resize(passage.probabilities.len(), [0.0; LANES]);
         if let Some(trace) = &mut self.trace {
             trace.clear();
             trace.resize(passage.probabilities.len() * LANES, [0.0; feature::COUNT]);
         }
-        let least = if genre == Genre::Query {
-            0.0
-        } else {
-            LEAST_LOCAL_PROBABILITY
-        };
+        let least = if genre == Genre::Query { 0.0 } else { LEAST_LOCAL_PROBABILITY };
         run_stages(self, passage, least);
     }
 
@@ -114,18 +108,11 @@ impl Learned {
         self.context.start();
         for target in &passage.targets {
             let profile = self.profiles.get(target.lexeme);
-            let word = if passage.items[target.item as usize].is_stop {
-                0
-            } else {
-                profile.word
-            };
+            let word = if passage.items[target.item as usize].is_stop { 0 } else { profile.word };
             let idf = if word == 0 { 0 } else { profile.idf };
             let mut blend = [0; DIMENSIONS];
-            let probabilities = if target.is_open() {
-                &passage.probabilities[target.blocks()]
-            } else {
-                CERTAIN
-            };
+            let probabilities =
+                if target.is_open() { &passage.probabilities[target.blocks()] } else { CERTAIN };
             for sense in senses_above(probabilities, LEAST_CONTEXT_PROBABILITY) {
                 let vector = &self.model.glosses.vectors[self.synset(profile, sense)];
                 context::blend(&mut blend, vector, idf, probabilities.as_flattened()[sense]);
@@ -190,13 +177,12 @@ impl Learned {
                 &features,
                 &self.model.weights[usize::from(profile.pos)][feature::LOCAL_SCORE..],
             );
-            self.scores[at] = from_fn(|lane| {
-                if probabilities[nth][lane] > least {
-                    scores[lane]
-                } else {
-                    IMPOSSIBLE
-                }
-            });
+            self.scores[at] =
+                from_fn(
+                    |lane| {
+                        if probabilities[nth][lane] > least { scores[lane] } else { IMPOSSIBLE }
+                    },
+                );
             note(&mut self.trace, at, feature::LOCAL_SCORE, &features);
         }
     }
@@ -222,12 +208,7 @@ impl Learned {
             if count == 1 {
                 // Nothing changes but the scale, which the topical stage has applied already.
                 for at in target.blocks() {
-                    note(
-                        &mut self.trace,
-                        at,
-                        feature::TOPICAL_SCORE,
-                        &[self.scores[at]],
-                    );
+                    note(&mut self.trace, at, feature::TOPICAL_SCORE, &[self.scores[at]]);
                 }
                 continue;
             }
@@ -235,10 +216,8 @@ impl Learned {
             let weights = &self.model.weights[usize::from(profile.pos)][feature::TOPICAL_SCORE..];
             for (nth, at) in target.blocks().enumerate() {
                 let priors = &self.profiles.blocks[profile.first_block as usize + nth].priors;
-                let (pooled, own) = (
-                    &self.pooled[first as usize + nth],
-                    &passage.probabilities[at],
-                );
+                let (pooled, own) =
+                    (&self.pooled[first as usize + nth], &passage.probabilities[at]);
                 // How much more the other occurrences believe in a sense than its prior does.
                 let mut agreement = [0.0; LANES];
                 for lane in 0..LANES {

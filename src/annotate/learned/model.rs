@@ -60,11 +60,7 @@ pub struct Glosses {
 impl Glosses {
     pub fn open(table: &'static [u8]) -> Self {
         let mut table = Reader(table);
-        Self {
-            vectors: table.array(),
-            words: table.array(),
-            idf: table.array(),
-        }
+        Self { vectors: table.array(), words: table.array(), idf: table.array() }
     }
 }
 

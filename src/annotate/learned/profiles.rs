@@ -73,16 +73,13 @@ impl Profiles {
                     block.priors[lane] = known.map_or(stored_log(senses[sense].1), |sense| {
                         model.priors[sense.id.0 as usize]
                     });
-                    block.names[lane] = known
-                        .is_some_and(|sense| sense.case() != Case::Lower)
-                        .into();
+                    block.names[lane] =
+                        known.is_some_and(|sense| sense.case() != Case::Lower).into();
                 }
             }
             self.blocks.push(block);
         }
-        let lemma = lexemes
-            .english(id, lexicon)
-            .map(|entry| entry.lemma_id().0 as usize);
+        let lemma = lexemes.english(id, lexicon).map(|entry| entry.lemma_id().0 as usize);
         Profile {
             first_block,
             first_synset: self.blocks[first_block as usize].synsets[0],

@@ -79,10 +79,8 @@ pub fn train(lexicon: &Lexicon, warm_up: &[Instance], sources: [&[Instance]; 2])
     }
     let stored = |values: [f32; RANK]| values.map(|value| quantize(value * PATTERN_SCALE));
     let mut synset_patterns = vec![[0; RANK]; lexicon.synset_count()];
-    for synsets in lexicon
-        .entries()
-        .map(|entry| entry.synsets())
-        .filter(|synsets| synsets.len() > 1)
+    for synsets in
+        lexicon.entries().map(|entry| entry.synsets()).filter(|synsets| synsets.len() > 1)
     {
         for &synset in synsets {
             synset_patterns[synset.0 as usize] = stored(trainer.pattern(synset));
@@ -116,10 +114,8 @@ fn classes(lexicon: &Lexicon, synset: Synset) -> Vec<u32> {
             )
             .next()
     };
-    let mut rows: Vec<_> = std::iter::successors(Some(synset.id), parent)
-        .take(LINEAGE)
-        .map(|id| id.0)
-        .collect();
+    let mut rows: Vec<_> =
+        std::iter::successors(Some(synset.id), parent).take(LINEAGE).map(|id| id.0).collect();
     let synsets = lexicon.synset_count() as u32;
     rows.push(synsets + u32::from(synset.supersense()));
     rows.push(synsets + 64 + u32::from(synset.frame_class()));
@@ -128,13 +124,7 @@ fn classes(lexicon: &Lexicon, synset: Synset) -> Vec<u32> {
 
 impl Trainer {
     fn new(lexicon: &Lexicon) -> Self {
-        let (mut rng, zero) = (
-            Rng::with_seed(3),
-            Row {
-                values: [0.0; RANK],
-                squares: 1.0,
-            },
-        );
+        let (mut rng, zero) = (Rng::with_seed(3), Row { values: [0.0; RANK], squares: 1.0 });
         let mut classes = vec![zero.clone(); lexicon.synset_count() + 64 + (1 << 16)];
         // A product of two zero vectors would never move.
         for broad in &mut classes[lexicon.synset_count()..] {
@@ -144,10 +134,7 @@ impl Trainer {
             collocations: vec![(0.0, 2.0); COLLOCATION_SLOTS + MOST_SENSES],
             cues: vec![zero; PATTERN_SLOTS],
             classes,
-            members: lexicon
-                .synsets()
-                .map(|synset| self::classes(lexicon, synset))
-                .collect(),
+            members: lexicon.synsets().map(|synset| self::classes(lexicon, synset)).collect(),
             rng,
         }
     }
@@ -169,11 +156,8 @@ fn learn(trainer: &mut Trainer, instances: &[&Instance]) {
     for instance in instances {
         slots.clear();
         rows.clear();
-        for (nth, &cue) in instance
-            .cues
-            .iter()
-            .enumerate()
-            .filter(|_| trainer.rng.u8(..) >= DROPOUT)
+        for (nth, &cue) in
+            instance.cues.iter().enumerate().filter(|_| trainer.rng.u8(..) >= DROPOUT)
         {
             if let Some(key) = instance.key.filter(|_| COLLOCATION_CUES.contains(&nth)) {
                 slots.push(cues::collocation_slot(cue, key));
@@ -191,10 +175,8 @@ fn learn(trainer: &mut Trainer, instances: &[&Instance]) {
         for (sense, &synset) in instance.synsets.iter().enumerate() {
             patterns.push(trainer.pattern(synset));
             scores[sense] += matrix::dot(&context, &patterns[sense]);
-            scores[sense] += slots
-                .iter()
-                .map(|slot| trainer.collocations[slot + sense].0)
-                .sum::<f32>();
+            scores[sense] +=
+                slots.iter().map(|slot| trainer.collocations[slot + sense].0).sum::<f32>();
         }
         softmax(&mut scores);
         let (mut gradient, square) = ([0.0; RANK], matrix::dot(&context, &context));

@@ -45,15 +45,11 @@ impl Corpus {
             for example in synset.examples() {
                 corpus.read_sentence(analyzer, synset, example, true);
             }
-            let mut lemmas: Vec<_> = corpus.words[start..]
-                .iter()
-                .map(|word| word.entry.lemma_id())
-                .collect();
+            let mut lemmas: Vec<_> =
+                corpus.words[start..].iter().map(|word| word.entry.lemma_id()).collect();
             lemmas.sort();
             lemmas.dedup();
-            lemmas
-                .iter()
-                .for_each(|lemma| corpus.frequencies[lemma.0 as usize] += 1.0);
+            lemmas.iter().for_each(|lemma| corpus.frequencies[lemma.0 as usize] += 1.0);
         }
         for entry in lexicon.entries() {
             corpus.frequencies[entry.lemma_id().0 as usize] += entry.tag_count() as f32 / 4.0;
@@ -76,10 +72,7 @@ impl Corpus {
         if annotation.words.is_empty() {
             return;
         }
-        let text = Text {
-            parts: &[sentence],
-            words: &annotation.words,
-        };
+        let text = Text { parts: &[sentence], words: &annotation.words };
         analyzer.group_and_tag(text, 0, Genre::Document, &mut passage);
         let lexemes = &analyzer.forms.lexemes;
         let own_sense = |lexemes: &crate::annotate::lexemes::Lexemes, lexeme| {
@@ -99,11 +92,8 @@ impl Corpus {
         analyzer.find_targets(text, Genre::Document, &mut passage);
         let lexemes = &analyzer.forms.lexemes;
         let mut answers = Vec::new();
-        for (index, target) in passage
-            .targets
-            .iter()
-            .enumerate()
-            .filter(|(_, target)| target.kind != UnitKind::Part)
+        for (index, target) in
+            passage.targets.iter().enumerate().filter(|(_, target)| target.kind != UnitKind::Part)
         {
             if let Some(sense) = own_sense(lexemes, target.lexeme) {
                 answers.push((index, 1 << sense));
@@ -112,15 +102,9 @@ impl Corpus {
                 .entry
                 .filter(|_| !passage.items[target.item as usize].is_stop)
             {
-                let (entry, weight) = (
-                    self.lexicon.entry(entry),
-                    if is_example { 0.5 } else { 1.0 },
-                );
-                self.words.push(GlossWord {
-                    synset: synset.id,
-                    entry,
-                    weight,
-                });
+                let (entry, weight) =
+                    (self.lexicon.entry(entry), if is_example { 0.5 } else { 1.0 });
+                self.words.push(GlossWord { synset: synset.id, entry, weight });
             }
         }
         if !answers.is_empty() {
@@ -134,16 +118,11 @@ impl Corpus {
 
     /// Synsets by lemmas: each synset's own words and those of its gloss.
     pub fn bags(&self) -> Matrix {
-        let own = self.lexicon.entries().flat_map(|entry| {
-            entry
-                .synsets()
-                .iter()
-                .map(move |&synset| (synset, entry, 2.0))
-        });
-        let glossed = self
-            .words
-            .iter()
-            .map(|word| (word.synset, word.entry, word.weight));
+        let own = self
+            .lexicon
+            .entries()
+            .flat_map(|entry| entry.synsets().iter().map(move |&synset| (synset, entry, 2.0)));
+        let glossed = self.words.iter().map(|word| (word.synset, word.entry, word.weight));
         let cells = own
             .chain(glossed)
             .map(|(synset, entry, weight)| (synset.0, entry.lemma_id().0, weight));
@@ -167,23 +146,13 @@ impl Corpus {
                 move |(_, target)| (id, target.0, 1.0)
             })
         };
-        Matrix::graph(
-            self.lexicon.synset_count(),
-            self.lexicon.synsets().flat_map(edges),
-            1.0,
-        )
+        Matrix::graph(self.lexicon.synset_count(), self.lexicon.synsets().flat_map(edges), 1.0)
     }
 
     /// Links each gloss word to its likeliest sense, given a smoothed count for every sense.
     pub fn link(&self, vectors: &[Dense], count: impl Fn(Sense) -> f32) -> Linked {
         let (relations, mut edges) = (self.relations(), Vec::new());
-        let mut uses = vec![
-            0.0;
-            self.lexicon
-                .entries()
-                .map(|entry| entry.synsets().len())
-                .sum()
-        ];
+        let mut uses = vec![0.0; self.lexicon.entries().map(|entry| entry.synsets().len()).sum()];
         for word in &self.words {
             let (from, related) = (word.synset.0, relations.row(word.synset.0));
             let score = |sense: Sense| {
@@ -202,10 +171,7 @@ impl Corpus {
                 .zip(probabilities)
                 .for_each(|(sense, p)| uses[sense as usize] += p);
         }
-        Linked {
-            graph: relations.plus(&Matrix::graph(relations.rows(), edges, f32::MAX)),
-            uses,
-        }
+        Linked { graph: relations.plus(&Matrix::graph(relations.rows(), edges, f32::MAX)), uses }
     }
 }
 

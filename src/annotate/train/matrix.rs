@@ -15,10 +15,7 @@ impl Matrix {
     /// Adds up the cells that share a place, to at most `limit`.
     pub fn new(rows: usize, mut cells: Vec<Cell>, limit: f32) -> Self {
         cells.sort_by_key(|&(row, column, _)| (row, column));
-        let mut matrix = Self {
-            starts: vec![0; rows + 1],
-            cells: Vec::new(),
-        };
+        let mut matrix = Self { starts: vec![0; rows + 1], cells: Vec::new() };
         for same in cells.chunk_by(|a, b| (a.0, a.1) == (b.0, b.1)) {
             let total: f32 = same.iter().map(|cell| cell.2).sum();
             matrix.cells.push((same[0].1, total.min(limit)));
@@ -35,9 +32,7 @@ impl Matrix {
         let edges = edges.into_iter().filter(|(a, b, _)| a != b);
         Self::new(
             nodes,
-            edges
-                .flat_map(|(a, b, weight)| [(a, b, weight), (b, a, weight)])
-                .collect(),
+            edges.flat_map(|(a, b, weight)| [(a, b, weight), (b, a, weight)]).collect(),
             limit,
         )
     }
@@ -56,19 +51,12 @@ impl Matrix {
     }
 
     pub fn cells(&self) -> impl Iterator<Item = Cell> {
-        (0..self.rows() as u32).flat_map(|row| {
-            self.row(row)
-                .iter()
-                .map(move |&(column, value)| (row, column, value))
-        })
+        (0..self.rows() as u32)
+            .flat_map(|row| self.row(row).iter().map(move |&(column, value)| (row, column, value)))
     }
 
     pub fn plus(&self, other: &Self) -> Self {
-        Self::new(
-            self.rows(),
-            self.cells().chain(other.cells()).collect(),
-            f32::MAX,
-        )
+        Self::new(self.rows(), self.cells().chain(other.cells()).collect(), f32::MAX)
     }
 }
 

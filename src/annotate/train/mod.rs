@@ -39,11 +39,7 @@ pub fn grammar(workspace: &Workspace) -> Result<Vec<u8>, Error> {
     vetoes = phrases::vetoes(&documents, &mut draft);
     dictionary = tagger::dictionary(&documents, &mut draft);
     let mut draft = analyzer(lexicon, table::leak(&write(&vetoes, &dictionary, &[])));
-    Ok(write(
-        &vetoes,
-        &dictionary,
-        &tagger::weights(&documents, &mut draft),
-    ))
+    Ok(write(&vetoes, &dictionary, &tagger::weights(&documents, &mut draft)))
 }
 
 /// Builds the `glosses` table: a vector for each synset, and a number and weight for each lemma.
@@ -52,13 +48,9 @@ pub fn glosses(workspace: &Workspace) -> Result<Vec<u8>, Error> {
     let corpus = glosses::Corpus::read(&mut analyzer(lexicon, workspace.load("grammar")?));
     let stored = |vector: &vectors::Dense| vector.map(|value| quantize(value * VECTOR_LENGTH));
     let mut table = Writer::default();
-    table.array(&Vec::from_iter(
-        vectors::train(lexicon, &corpus).iter().map(stored),
-    ));
+    table.array(&Vec::from_iter(vectors::train(lexicon, &corpus).iter().map(stored)));
     table.array(&signatures::word_numbers(&corpus));
-    table.array(&Vec::from_iter(
-        corpus.idf.iter().map(|idf| (idf * 255.0).round() as u8),
-    ));
+    table.array(&Vec::from_iter(corpus.idf.iter().map(|idf| (idf * 255.0).round() as u8)));
     Ok(table.0)
 }
 
@@ -68,10 +60,8 @@ pub fn senses(workspace: &Workspace) -> Result<Vec<u8>, Error> {
     let mut analyzer = analyzer(lexicon, workspace.load("grammar")?);
     let corpus = glosses::Corpus::read(&mut analyzer);
     let semcor = semcor::read(&workspace.corpora, lexicon)?;
-    let documents: Vec<_> = semcor
-        .iter()
-        .flat_map(|document| document.labelled(&mut analyzer))
-        .collect();
+    let documents: Vec<_> =
+        semcor.iter().flat_map(|document| document.labelled(&mut analyzer)).collect();
     let trainer = senses::Trainer {
         lexicon,
         lexemes: &analyzer.forms.lexemes,
@@ -100,10 +90,8 @@ struct Labelled {
 impl Labelled {
     /// The targets that have both a choice and an answer.
     fn targets(&self) -> impl Iterator<Item = (&Target, u64)> {
-        let answered = self
-            .answers
-            .iter()
-            .map(|&(target, answer)| (&self.passage.targets[target], answer));
+        let answered =
+            self.answers.iter().map(|&(target, answer)| (&self.passage.targets[target], answer));
         answered.filter(|(target, _)| target.is_open())
     }
 }
@@ -112,9 +100,7 @@ impl Labelled {
 #[inline(always)]
 fn softmax(scores: &mut [f32]) {
     let best = scores[argmax(scores)];
-    scores
-        .iter_mut()
-        .for_each(|score| *score = math::exp(*score - best));
+    scores.iter_mut().for_each(|score| *score = math::exp(*score - best));
     let total: f32 = scores.iter().sum();
     scores.iter_mut().for_each(|score| *score /= total);
 }
@@ -124,10 +110,7 @@ fn softmax(scores: &mut [f32]) {
 fn errors(probabilities: &[f32], answer: u64) -> impl Iterator<Item = f32> {
     let right = move |(sense, p): (usize, &f32)| p * (answer >> sense & 1) as f32;
     let total: f32 = probabilities.iter().enumerate().map(right).sum();
-    probabilities
-        .iter()
-        .enumerate()
-        .map(move |sense| right(sense) / total - sense.1)
+    probabilities.iter().enumerate().map(move |sense| right(sense) / total - sense.1)
 }
 
 /// An analyzer of English with this `grammar` table.

@@ -16,16 +16,11 @@ pub type Vetoes = BTreeSet<EntryId>;
 
 fn words(entry: Entry) -> Vec<String> {
     let lemma = entry.lemma();
-    text::tokens(lemma)
-        .map(|token| text::normalize(&lemma[token.range()]))
-        .collect()
+    text::tokens(lemma).map(|token| text::normalize(&lemma[token.range()])).collect()
 }
 
 pub fn write(table: &mut Writer, lexicon: &Lexicon, vetoes: &Vetoes) {
-    let mut phrases: Vec<_> = lexicon
-        .entries()
-        .map(|entry| (entry, words(entry)))
-        .collect();
+    let mut phrases: Vec<_> = lexicon.entries().map(|entry| (entry, words(entry))).collect();
     // A lone word is listed if it only lost full stops: `u.k.`, but not `'hood` or `.22`.
     phrases.retain(|(entry, words)| match &words[..] {
         [word] => word != entry.lemma() && *word == entry.lemma().replace('.', ""),
@@ -53,12 +48,7 @@ pub fn write(table: &mut Writer, lexicon: &Lexicon, vetoes: &Vetoes) {
         });
     }
     let words = fst::Map::from_iter(nodes.iter().map(|(word, &node)| (word, node.into())));
-    table.array(
-        words
-            .expect("the words are sorted and distinct")
-            .as_fst()
-            .as_bytes(),
-    );
+    table.array(words.expect("the words are sorted and distinct").as_fst().as_bytes());
     let list = |branches: &BTreeMap<_, _>| {
         Vec::from_iter(branches.iter().map(|(&word, &node)| Branch { word, node }))
     };
@@ -88,13 +78,7 @@ pub fn vetoes(documents: &[Document], analyzer: &mut Analyzer) -> Vetoes {
         let words = words(entry);
         let is_stop = |word: Option<&String>| word.is_some_and(|word| text::is_stop_word(word));
         let is_hyphenated = !entry.lemma().contains('_');
-        (
-            entry.pos(),
-            is_hyphenated,
-            is_stop(words.first()),
-            is_stop(words.last()),
-            words.len() > 2,
-        )
+        (entry.pos(), is_hyphenated, is_stop(words.first()), is_stop(words.last()), words.len() > 2)
     };
     let tallies = tally(documents, analyzer);
     let mut kinds = BTreeMap::<_, Tally>::new();
@@ -108,11 +92,7 @@ pub fn vetoes(documents: &[Document], analyzer: &mut Analyzer) -> Vetoes {
         let own = tallies.get(&entry.id).copied().unwrap_or_default();
         (own.joined + (usual.joined + 1.0) / (usual.found + 2.0)) / (own.found + 1.0) < 0.5
     };
-    lexicon
-        .entries()
-        .filter(is_vetoed)
-        .map(|entry| entry.id)
-        .collect()
+    lexicon.entries().filter(is_vetoed).map(|entry| entry.id).collect()
 }
 
 fn tally(documents: &[Document], analyzer: &mut Analyzer) -> BTreeMap<EntryId, Tally> {
@@ -120,10 +100,7 @@ fn tally(documents: &[Document], analyzer: &mut Analyzer) -> BTreeMap<EntryId, T
     for document in documents.iter().filter(|document| document.is_complete) {
         let tagged = &document.tagged;
         let read = |analyzer: &mut Analyzer, words: &[_], start, passage: &mut _| {
-            let text = Text {
-                parts: &[&tagged.text],
-                words,
-            };
+            let text = Text { parts: &[&tagged.text], words };
             grouping::group(
                 text,
                 start,
@@ -136,10 +113,8 @@ fn tally(documents: &[Document], analyzer: &mut Analyzer) -> BTreeMap<EntryId, T
         document.for_each_passage(analyzer, read, |analyzer, words, passage| {
             let lexemes = &analyzer.forms.lexemes;
             for item in passage.items.iter().filter(|item| item.len > 1) {
-                let (first, last) = (
-                    &words[item.word as usize],
-                    &words[item.words().end as usize - 1],
-                );
+                let (first, last) =
+                    (&words[item.word as usize], &words[item.words().end as usize - 1]);
                 if !tagged.text[first.start as usize..last.end as usize].contains(' ') {
                     continue;
                 }

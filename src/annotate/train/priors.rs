@@ -36,11 +36,8 @@ impl Signs {
         held_out: &[Tags],
     ) -> Self {
         let senses = || lexicon.entries().flat_map(|entry| entry.senses());
-        let (counts, roots) = count(
-            senses().map(|sense| sense.tag_count() as f32).collect(),
-            documents,
-            held_out,
-        );
+        let (counts, roots) =
+            count(senses().map(|sense| sense.tag_count() as f32).collect(), documents, held_out);
         let smoothed = |sense: Sense| {
             // WordNet's order would give away the held-out tags, so then rank by the other tags.
             let ranked = |is_above: fn(&f32, &f32) -> bool| {
@@ -79,19 +76,12 @@ impl Signs {
                 ln(synset.words().count() as f32),
                 ln(1.0 + synset.examples().count() as f32),
                 f32::from(
-                    synset
-                        .label()
-                        .replace(' ', "_")
-                        .eq_ignore_ascii_case(sense.entry.lemma()),
+                    synset.label().replace(' ', "_").eq_ignore_ascii_case(sense.entry.lemma()),
                 ),
                 f32::from(synset.relations().any(is_special)),
             ]
         };
-        Self {
-            lexicon,
-            signs: senses().map(signs).collect(),
-            graph,
-        }
+        Self { lexicon, signs: senses().map(signs).collect(), graph }
     }
 
     fn of(&self, entry: Entry) -> &[[f32; SIGNS]] {
@@ -119,11 +109,8 @@ impl Signs {
     /// By sense, the logarithm of its prior.
     pub fn priors(&self, weights: &[f32; SIGNS]) -> Vec<i8> {
         let priors = |entry| {
-            let mut scores: Vec<_> = self
-                .of(entry)
-                .iter()
-                .map(|signs| weights::score(signs, weights))
-                .collect();
+            let mut scores: Vec<_> =
+                self.of(entry).iter().map(|signs| weights::score(signs, weights)).collect();
             softmax(&mut scores);
             scores.into_iter().map(stored_log)
         };
@@ -146,9 +133,6 @@ fn count(mut counts: Vec<f32>, documents: &[Tags], held_out: &[Tags]) -> (Vec<f3
             }
         }
     }
-    roots
-        .iter_mut()
-        .zip(elsewhere)
-        .for_each(|(root, rest)| *root += rest.sqrt());
+    roots.iter_mut().zip(elsewhere).for_each(|(root, rest)| *root += rest.sqrt());
     (counts, roots)
 }

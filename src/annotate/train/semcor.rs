@@ -37,12 +37,7 @@ impl Document {
                 let senses = self.senses[self.tagged.token_of(&words[target.words.start as usize])];
                 (senses != 0 && target.kind != UnitKind::Part).then_some((index, senses))
             };
-            let answers = passage
-                .targets
-                .iter()
-                .enumerate()
-                .filter_map(answer)
-                .collect();
+            let answers = passage.targets.iter().enumerate().filter_map(answer).collect();
             passages.push(Labelled { passage, answers });
         });
         passages
@@ -70,15 +65,11 @@ pub fn read(corpora: &Path, lexicon: &Lexicon) -> Result<Vec<Document>, Error> {
     for part in ["brown1", "brown2", "brownv"] {
         let folder = corpora.join("semcor").join(part).join("tagfiles");
         let list = |files: fs::ReadDir| files.map(|file| Ok(file?.path())).collect();
-        let mut paths: Vec<PathBuf> = fs::read_dir(&folder)
-            .and_then(list)
-            .map_err(Error::io(&folder))?;
+        let mut paths: Vec<PathBuf> =
+            fs::read_dir(&folder).and_then(list).map_err(Error::io(&folder))?;
         paths.sort();
         for path in paths {
-            let mut document = Document {
-                is_complete: part != "brownv",
-                ..Document::default()
-            };
+            let mut document = Document { is_complete: part != "brownv", ..Document::default() };
             // The files have one element on each line.
             for line in compile::read(&path)?.lines() {
                 if line == "</s>" {
@@ -97,20 +88,12 @@ pub fn read(corpora: &Path, lexicon: &Lexicon) -> Result<Vec<Document>, Error> {
 fn push_token(document: &mut Document, line: &str, lexicon: &Lexicon) -> Option<()> {
     let (attributes, rest) = line.split_once('>')?;
     let surface = quick_xml::escape::unescape(rest.split_once('<')?.0).ok()?;
-    let attribute = |name: &str| {
-        attributes
-            .split_once(&format!(" {name}=\""))?
-            .1
-            .split('"')
-            .next()
-    };
+    let attribute = |name: &str| attributes.split_once(&format!(" {name}=\""))?.1.split('"').next();
     // A name is tagged as `person`, `group` or `location`, which is no sense of its words.
     let lemma = attribute("lemma").filter(|_| attribute("pn").is_none());
     let senses = lemma
         .zip(attribute("lexsn"))
-        .map_or_else(SmallVec::new, |(lemma, codes)| {
-            senses(lexicon, lemma, codes)
-        });
+        .map_or_else(SmallVec::new, |(lemma, codes)| senses(lexicon, lemma, codes));
     let entry = senses.first().map(|sense| sense.entry);
     let tag = match (entry, attribute("pos").and_then(penn_tag)) {
         (Some(entry), _) => Some(entry.pos().into()),
@@ -122,19 +105,12 @@ fn push_token(document: &mut Document, line: &str, lexicon: &Lexicon) -> Option<
     let spelled = entry.or_else(|| {
         let phrases =
             lexicon.lookup(Some(&*surface).filter(|surface| surface.contains(['_', '-']))?);
-        phrases
-            .into_iter()
-            .find(|entry| Some(entry.pos().into()) == tag)
+        phrases.into_iter().find(|entry| Some(entry.pos().into()) == tag)
     });
-    document
-        .tagged
-        .push(&surface, tag, spelled.map(|entry| entry.id));
-    let of_entry = senses
-        .iter()
-        .filter(|sense| Some(sense.entry.id) == entry.map(|entry| entry.id));
-    document
-        .senses
-        .push(of_entry.fold(0, |bits, sense| bits | 1 << (sense.number() - 1)));
+    document.tagged.push(&surface, tag, spelled.map(|entry| entry.id));
+    let of_entry =
+        senses.iter().filter(|sense| Some(sense.entry.id) == entry.map(|entry| entry.id));
+    document.senses.push(of_entry.fold(0, |bits, sense| bits | 1 << (sense.number() - 1)));
     Some(())
 }
 
@@ -145,10 +121,7 @@ fn senses<'a>(lexicon: &'a Lexicon, lemma: &str, codes: &str) -> SmallVec<[Sense
             .fold(code.to_owned(), |code, marker| code.replace(marker, ""));
         format!("{}%{code}", lemma.to_lowercase())
     };
-    codes
-        .split(';')
-        .filter_map(|code| lexicon.sense_by_key(&key(code)))
-        .collect()
+    codes.split(';').filter_map(|code| lexicon.sense_by_key(&key(code))).collect()
 }
 
 fn is_auxiliary(verb: &str) -> bool {

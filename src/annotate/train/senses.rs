@@ -36,9 +36,8 @@ pub struct Trainer<'a> {
 impl Trainer<'_> {
     pub fn train(&self) -> Model {
         let part = |is_held_out| {
-            let numbered = (0..)
-                .zip(self.documents)
-                .filter(|(nth, _)| (nth % 5 == 0) == is_held_out);
+            let numbered =
+                (0..).zip(self.documents).filter(|(nth, _)| (nth % 5 == 0) == is_held_out);
             Vec::from_iter(numbered.map(|(_, document)| document))
         };
         let (held_out, most, all) = (part(true), part(false), Vec::from_iter(self.documents));
@@ -55,14 +54,10 @@ impl Trainer<'_> {
 
         let signs = self.signs(&all, &[]);
         base.priors = signs.priors(&sign_weights).leak();
-        let mut model = Model {
-            weights: draft.weights,
-            ..self.supervised(&base, &signs.graph, &all)
-        };
+        let mut model =
+            Model { weights: draft.weights, ..self.supervised(&base, &signs.graph, &all) };
         for weights in &mut model.weights {
-            weights[feature::TOPICAL_SCORE..]
-                .iter_mut()
-                .for_each(|weight| *weight *= CAUTION);
+            weights[feature::TOPICAL_SCORE..].iter_mut().for_each(|weight| *weight *= CAUTION);
         }
         model
     }
@@ -70,13 +65,7 @@ impl Trainer<'_> {
     fn signs(&self, documents: &[&Labelled], held_out: &[&Labelled]) -> Signs {
         let dense = |vector: &Vector| vector.map(|value| f32::from(value) / VECTOR_LENGTH);
         let vectors: Vec<_> = self.glosses.vectors.iter().map(dense).collect();
-        Signs::new(
-            self.lexicon,
-            self.corpus,
-            &vectors,
-            &self.tags(documents),
-            &self.tags(held_out),
-        )
+        Signs::new(self.lexicon, self.corpus, &vectors, &self.tags(documents), &self.tags(held_out))
     }
 
     /// A model that takes nothing from SemCor but its priors.
@@ -102,9 +91,7 @@ impl Trainer<'_> {
         let contrasts = self.contrasts(base, &[&examples, documents].concat());
         let mut examples = self.instances(base, &examples);
         // WordNet gives examples for rare senses as readily as for common ones.
-        examples
-            .iter_mut()
-            .for_each(|example| example.offsets.fill(0.0));
+        examples.iter_mut().for_each(|example| example.offsets.fill(0.0));
         let local = collocations::train(
             self.lexicon,
             &contrasts,
@@ -129,10 +116,7 @@ impl Trainer<'_> {
 
     fn entry(&self, target: &Target) -> Entry<'static> {
         self.lexicon.entry(
-            self.lexemes
-                .get(target.lexeme)
-                .entry
-                .expect("training has only WordNet's words"),
+            self.lexemes.get(target.lexeme).entry.expect("training has only WordNet's words"),
         )
     }
 
@@ -149,10 +133,7 @@ impl Trainer<'_> {
 
     fn tags(&self, documents: &[&Labelled]) -> Vec<Tags> {
         let tags = |document: &&Labelled| {
-            let mut tags: Tags = self
-                .right_senses(document)
-                .map(|(_, sense)| sense)
-                .collect();
+            let mut tags: Tags = self.right_senses(document).map(|(_, sense)| sense).collect();
             tags.sort_by_key(|sense| sense.id);
             tags
         };
@@ -176,11 +157,7 @@ impl Trainer<'_> {
                 );
                 if !passage.items[target.item as usize].is_stop {
                     pools[usize::from(pos)].push(synset);
-                    found.push((
-                        links.cues(&passage.items, target.item as usize),
-                        pos,
-                        synset,
-                    ));
+                    found.push((links.cues(&passage.items, target.item as usize), pos, synset));
                 }
             }
         }
@@ -222,11 +199,8 @@ impl Trainer<'_> {
 
     /// The words with known senses, each with the scores that `base` gives.
     fn instances(&self, base: &Model, passages: &[&Labelled]) -> Vec<Instance> {
-        let (mut learned, mut links, mut instances) = (
-            Learned::new(base, self.lexicon),
-            Links::default(),
-            Vec::new(),
-        );
+        let (mut learned, mut links, mut instances) =
+            (Learned::new(base, self.lexicon), Links::default(), Vec::new());
         for labelled in passages {
             let mut passage = labelled.passage.clone();
             learned.disambiguate(&mut passage, self.lexemes, Genre::Query);

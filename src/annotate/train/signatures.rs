@@ -46,10 +46,7 @@ pub fn train(
     let mut spellings = Vec::new();
     for entry in lexicon.entries() {
         let lemma = entry.lemma_id().0;
-        let uses: u32 = lexicon
-            .entries_of(entry.lemma())
-            .map(|entry| entry.tag_count() + 1)
-            .sum();
+        let uses: u32 = lexicon.entries_of(entry.lemma()).map(|entry| entry.tag_count() + 1).sum();
         let share = (entry.tag_count() + 1) as f32 / uses as f32;
         for sense in entry.senses() {
             is_wanted[sense.synset().id.0 as usize] |= entry.synsets().len() > 1;
@@ -65,9 +62,8 @@ pub fn train(
         }
     }
     let spellings = Matrix::new(graph.rows(), spellings, f32::MAX);
-    let degrees: Vec<_> = (0..graph.rows() as u32)
-        .map(|synset| graph.row_sum(synset).max(1.0))
-        .collect();
+    let degrees: Vec<_> =
+        (0..graph.rows() as u32).map(|synset| graph.row_sum(synset).max(1.0)).collect();
     let (mut residuals, mut ranks) = (Tally::new(graph.rows()), Tally::new(lexicon.lemma_count()));
     let signature = |(synset, is_wanted): (u32, bool)| {
         if is_wanted {
@@ -85,16 +81,12 @@ pub fn train(
         }
         words.sort_by_key(|&(lemma, _)| numbers[lemma as usize]);
         let mut signature = ([0; SIGNATURE], [0; SIGNATURE]);
-        for (at, (lemma, rank)) in words
-            .into_iter()
-            .map(|(lemma, rank)| (lemma as usize, rank))
-            .enumerate()
+        for (at, (lemma, rank)) in
+            words.into_iter().map(|(lemma, rank)| (lemma as usize, rank)).enumerate()
         {
             let weight = math::ln(1.0 + 3e4 * rank / appeal[lemma]) * corpus.idf[lemma] / 30.0;
-            (signature.0[at], signature.1[at]) = (
-                numbers[lemma],
-                (weight.min(0.25) * SIGNATURE_SCALE).round() as u8,
-            );
+            (signature.0[at], signature.1[at]) =
+                (numbers[lemma], (weight.min(0.25) * SIGNATURE_SCALE).round() as u8);
         }
         signature
     };
@@ -116,10 +108,8 @@ fn spread(
         let per_edge = residual / degrees[synset as usize];
         report(synset, RESTART * per_edge);
         for &(next, weight) in graph.row(synset) {
-            let (added, limit) = (
-                (1.0 - RESTART) * per_edge * weight,
-                THRESHOLD * degrees[next as usize],
-            );
+            let (added, limit) =
+                ((1.0 - RESTART) * per_edge * weight, THRESHOLD * degrees[next as usize]);
             let before = residuals.add(next, added);
             if before < limit && before + added >= limit {
                 queue.push_back(next);
@@ -142,10 +132,7 @@ struct Tally {
 
 impl Tally {
     fn new(len: usize) -> Self {
-        Self {
-            values: vec![0.0; len],
-            used: Vec::new(),
-        }
+        Self { values: vec![0.0; len], used: Vec::new() }
     }
 
     /// Returns the sum as it was.
@@ -159,8 +146,6 @@ impl Tally {
     }
 
     fn drain(&mut self) -> impl Iterator<Item = (u32, f32)> {
-        self.used
-            .drain(..)
-            .map(|index| (index, std::mem::take(&mut self.values[index as usize])))
+        self.used.drain(..).map(|index| (index, std::mem::take(&mut self.values[index as usize])))
     }
 }

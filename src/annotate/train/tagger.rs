@@ -58,10 +58,7 @@ pub fn dictionary(documents: &[Document], analyzer: &mut Analyzer) -> Dictionary
     let mut words = BTreeMap::new();
     for (item, tag) in sentences(documents, analyzer).into_iter().flatten() {
         if let Some(tag) = tag {
-            words
-                .entry(item.traits.hash)
-                .or_insert((item, [0u32; LANES]))
-                .1[tag as usize] += 1;
+            words.entry(item.traits.hash).or_insert((item, [0u32; LANES])).1[tag as usize] += 1;
         }
     }
     let tags = |(item, counts): (Item, [u32; LANES])| {
@@ -69,21 +66,14 @@ pub fn dictionary(documents: &[Document], analyzer: &mut Analyzer) -> Dictionary
         let is_seen = |lane: &usize| counts[*lane] >= 2 && counts[*lane] * 100 >= total;
         let seen: u16 = (0..LANES).filter(is_seen).map(|lane| 1 << lane).sum();
         let is_plain = seen.is_power_of_two() && total >= 400;
-        let known = if item.traits.readings.is_empty() {
-            0
-        } else {
-            CONTENT_TAGS
-        };
+        let known = if item.traits.readings.is_empty() { 0 } else { CONTENT_TAGS };
         match seen & !known {
             _ if is_plain || item.is_stop && seen != 0 => Some(seen | EXCLUSIVE),
             0 => None,
             more => Some(more),
         }
     };
-    words
-        .into_iter()
-        .filter_map(|(hash, word)| Some((hash, tags(word)?)))
-        .collect()
+    words.into_iter().filter_map(|(hash, word)| Some((hash, tags(word)?))).collect()
 }
 
 /// A few words of a sentence as a title or query would have them: no capitals to go by, no full
@@ -95,16 +85,10 @@ fn fragment(sentence: &Sentence, rng: &mut Rng) -> Sentence {
     let mut words: Sentence = match style {
         // Noun phrases, with the prepositions that link them.
         0..3 => {
-            let links = |tag| {
-                matches!(
-                    tag,
-                    Some(Tag::Preposition | Tag::Determiner | Tag::Conjunction)
-                )
-            };
+            let links =
+                |tag| matches!(tag, Some(Tag::Preposition | Tag::Determiner | Tag::Conjunction));
             let rest = rest.iter().skip_while(|word| !is_nominal(word.1));
-            rest.take_while(|word| is_nominal(word.1) || links(word.1))
-                .copied()
-                .collect()
+            rest.take_while(|word| is_nominal(word.1) || links(word.1)).copied().collect()
         }
         _ => rest
             .iter()
@@ -118,9 +102,7 @@ fn fragment(sentence: &Sentence, rng: &mut Rng) -> Sentence {
     }
     words.truncate(rng.u8(2..8).into());
     while words.pop_if(|word| word.1 != Some(Tag::Noun)).is_some() {}
-    words
-        .iter_mut()
-        .for_each(|word| word.0.shape = Shape::Unknown);
+    words.iter_mut().for_each(|word| word.0.shape = Shape::Unknown);
     words
 }
 
@@ -128,10 +110,7 @@ fn fragment(sentence: &Sentence, rng: &mut Rng) -> Sentence {
 pub fn weights(documents: &[Document], analyzer: &mut Analyzer) -> Vec<[i8; LANES]> {
     let mut sentences = sentences(documents, analyzer);
     let mut rng = Rng::with_seed(1);
-    let mut model = Model {
-        weights: vec![[0.0; LANES]; ROWS],
-        squares: vec![[1.0; LANES]; ROWS],
-    };
+    let mut model = Model { weights: vec![[0.0; LANES]; ROWS], squares: vec![[1.0; LANES]; ROWS] };
     for _ in 0..EPOCHS {
         super::shuffle(&mut sentences, &mut rng);
         for sentence in &sentences {
@@ -140,11 +119,7 @@ pub fn weights(documents: &[Document], analyzer: &mut Analyzer) -> Vec<[i8; LANE
             model.learn(&fragment(sentence, &mut rng), true);
         }
     }
-    model
-        .weights
-        .iter()
-        .map(|row| row.map(|weight| quantize(weight * SCALE)))
-        .collect()
+    model.weights.iter().map(|row| row.map(|weight| quantize(weight * SCALE))).collect()
 }
 
 struct Model {
@@ -156,19 +131,12 @@ struct Model {
 impl Model {
     fn learn(&mut self, sentence: &Sentence, hides_case: bool) {
         let shown = |&(item, _): &(Item, _)| Item {
-            shape: if hides_case {
-                Shape::Unknown
-            } else {
-                item.shape
-            },
+            shape: if hides_case { Shape::Unknown } else { item.shape },
             ..item
         };
         let boundary = [Item::BOUNDARY; 2];
-        let mut items: Vec<_> = boundary
-            .into_iter()
-            .chain(sentence.iter().map(shown))
-            .chain(boundary)
-            .collect();
+        let mut items: Vec<_> =
+            boundary.into_iter().chain(sentence.iter().map(shown)).chain(boundary).collect();
         for (at, (item, right)) in (boundary.len()..).zip(sentence) {
             if item.traits.tags.is_power_of_two() {
                 continue;

@@ -43,31 +43,12 @@ pub fn train(lexicon: &Lexicon, corpus: &Corpus) -> Vec<Dense> {
     };
     let bags = Urns::new(&corpus.bags());
 
-    factorize(
-        &mut factors,
-        &starts,
-        &Urns::new(&corpus.relations()),
-        &bags,
-        WALKS[0],
-        &mut rng,
-    );
+    factorize(&mut factors, &starts, &Urns::new(&corpus.relations()), &bags, WALKS[0], &mut rng);
     let graph = corpus
-        .link(&centred(factors.synsets.clone(), &weights), |sense| {
-            sense.smoothed_count()
-        })
+        .link(&centred(factors.synsets.clone(), &weights), |sense| sense.smoothed_count())
         .graph;
-    factorize(
-        &mut factors,
-        &starts,
-        &Urns::new(&graph),
-        &bags,
-        WALKS[1],
-        &mut rng,
-    );
-    centred(
-        smoothed(&centred(factors.synsets, &weights), &graph),
-        &weights,
-    )
+    factorize(&mut factors, &starts, &Urns::new(&graph), &bags, WALKS[1], &mut rng);
+    centred(smoothed(&centred(factors.synsets, &weights), &graph), &weights)
 }
 
 struct Factors {
@@ -83,16 +64,11 @@ struct Urns {
 
 impl Urns {
     fn new(matrix: &Matrix) -> Self {
-        let mut urns = Self {
-            starts: vec![0],
-            balls: Vec::new(),
-        };
+        let mut urns = Self { starts: vec![0], balls: Vec::new() };
         for row in 0..matrix.rows() as u32 {
             for &(column, weight) in matrix.row(row) {
-                urns.balls.extend(std::iter::repeat_n(
-                    column,
-                    (weight * 6.0).round().max(1.0) as usize,
-                ));
+                urns.balls
+                    .extend(std::iter::repeat_n(column, (weight * 6.0).round().max(1.0) as usize));
             }
             urns.starts.push(urns.balls.len() as u32);
         }
@@ -110,9 +86,7 @@ impl Urns {
 
 #[inline(always)]
 fn pick(items: &[u32], rng: &mut Rng) -> Option<u32> {
-    items
-        .get(((u64::from(rng.u32(..)) * items.len() as u64) >> 32) as usize)
-        .copied()
+    items.get(((u64::from(rng.u32(..)) * items.len() as u64) >> 32) as usize).copied()
 }
 
 /// Walks go in batches, step by step, so that the processor can overlap their cache misses.
@@ -135,12 +109,8 @@ fn factorize(
             let mut words = [[0; 1 + NEGATIVES]; BATCH];
             for (words, place) in words.iter_mut().zip(&mut places) {
                 for (nth, word) in words.iter_mut().enumerate() {
-                    *word = if nth == 0 {
-                        bags.draw(*place, rng)
-                    } else {
-                        pick(&bags.balls, rng)
-                    }
-                    .unwrap_or(0) as usize;
+                    *word = if nth == 0 { bags.draw(*place, rng) } else { pick(&bags.balls, rng) }
+                        .unwrap_or(0) as usize;
                 }
                 *place = graph.draw(*place, rng).unwrap_or(*place);
             }
@@ -189,11 +159,7 @@ fn smoothed(vectors: &[Dense], graph: &Matrix) -> Vec<Dense> {
     let smooth = |(synset, vector): (u32, &Dense)| {
         let (mut vector, degree) = (*vector, graph.row_sum(synset));
         for &(neighbour, weight) in graph.row(synset) {
-            matrix::add(
-                &mut vector,
-                1.5 * weight / degree,
-                &vectors[neighbour as usize],
-            );
+            matrix::add(&mut vector, 1.5 * weight / degree, &vectors[neighbour as usize]);
         }
         vector
     };

@@ -64,11 +64,7 @@ pub fn fit(
 }
 
 pub fn score(features: &[f32], weights: &[f32]) -> f32 {
-    features
-        .iter()
-        .zip(weights)
-        .map(|(feature, weight)| feature * weight)
-        .sum()
+    features.iter().zip(weights).map(|(feature, weight)| feature * weight).sum()
 }
 
 /// Maximises the likelihood of the answers, under a unit Gaussian prior on the weights.
@@ -87,21 +83,15 @@ fn newton_step(weights: &mut [f32], choices: &[Choice]) {
     }
     for Choice { senses, answer } in choices {
         let senses: Vec<_> = senses.chunks(n).collect();
-        let mut probabilities: Vec<_> = senses
-            .iter()
-            .map(|features| score(features, weights))
-            .collect();
+        let mut probabilities: Vec<_> =
+            senses.iter().map(|features| score(features, weights)).collect();
         softmax(&mut probabilities);
         let mut mean = vec![0.0; n];
         for (features, p) in senses.iter().zip(&probabilities) {
-            mean.iter_mut()
-                .zip(*features)
-                .for_each(|(mean, x)| *mean += p * x);
+            mean.iter_mut().zip(*features).for_each(|(mean, x)| *mean += p * x);
         }
-        for ((features, p), error) in senses
-            .iter()
-            .zip(&probabilities)
-            .zip(errors(&probabilities, *answer))
+        for ((features, p), error) in
+            senses.iter().zip(&probabilities).zip(errors(&probabilities, *answer))
         {
             for (row, equation) in system.iter_mut().enumerate() {
                 equation[n] += f64::from(error * features[row]);
@@ -121,16 +111,10 @@ fn newton_step(weights: &mut [f32], choices: &[Choice]) {
 /// Gauss-Jordan elimination. A positive definite system needs no pivoting.
 fn solve(mut system: Vec<Vec<f64>>) -> impl Iterator<Item = f64> {
     for pivot in 0..system.len() {
-        let unit: Vec<_> = system[pivot]
-            .iter()
-            .map(|value| value / system[pivot][pivot])
-            .collect();
+        let unit: Vec<_> = system[pivot].iter().map(|value| value / system[pivot][pivot]).collect();
         for equation in &mut system {
             let factor = equation[pivot];
-            equation
-                .iter_mut()
-                .zip(&unit)
-                .for_each(|(value, unit)| *value -= factor * unit);
+            equation.iter_mut().zip(&unit).for_each(|(value, unit)| *value -= factor * unit);
         }
         system[pivot] = unit;
     }

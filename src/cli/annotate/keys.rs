@@ -16,11 +16,7 @@ pub fn run(args: &Args, annotator: &mut Annotator) -> anyhow::Result<()> {
         return Err(Usage("--keys reads one XML file".into()).into());
     };
     let corpus = Corpus::read(path)?;
-    let gold = args
-        .gold
-        .as_ref()
-        .map(|path| Gold::read(path, &corpus))
-        .transpose()?;
+    let gold = args.gold.as_ref().map(|path| Gold::read(path, &corpus)).transpose()?;
     let answers = corpus.answer(annotator);
     let mut out = style::stdout();
     let Some(gold) = gold else {
@@ -49,18 +45,7 @@ pub fn run(args: &Args, annotator: &mut Annotator) -> anyhow::Result<()> {
         out,
         "{STRONG}           instances  answered  precision  recall     F1  calibration error{STRONG:#}"
     )?;
-    for (
-        name,
-        Score {
-            instances,
-            answered,
-            precision,
-            recall,
-            f1,
-            calibration_error,
-        },
-    ) in scores
-    {
+    for (name, Score { instances, answered, precision, recall, f1, calibration_error }) in scores {
         let [precision, recall, f1] = [precision, recall, f1].map(|share| 100.0 * share);
         writeln!(
             out,

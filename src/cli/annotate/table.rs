@@ -27,28 +27,14 @@ pub fn write<'a>(
         rows.push(row(&token, ""));
         rows.extend(token.parts.iter().map(|part| row(part, "  ")));
     }
-    let width = |column: usize| {
-        rows.iter()
-            .map(|row| row[column].width())
-            .max()
-            .unwrap_or(0)
-    };
+    let width = |column: usize| rows.iter().map(|row| row[column].width()).max().unwrap_or(0);
     let widths = [width(0).min(WIDEST), width(1).min(WIDEST), 4, width(3), 0];
-    let styles = [
-        STRONG,
-        RELATED,
-        anstyle::Style::new(),
-        anstyle::Style::new(),
-        FAINT,
-    ];
+    let styles = [STRONG, RELATED, anstyle::Style::new(), anstyle::Style::new(), FAINT];
     for row in &rows {
         let used = row.iter().rposition(|cell| !cell.is_empty()).unwrap_or(0);
         for (column, (cell, style)) in row.iter().zip(styles).enumerate().take(used + 1) {
-            let padding = if column < used {
-                widths[column].saturating_sub(cell.width()) + 2
-            } else {
-                0
-            };
+            let padding =
+                if column < used { widths[column].saturating_sub(cell.width()) + 2 } else { 0 };
             write!(out, "{style}{cell}{style:#}{:padding$}", "")?;
         }
         writeln!(out)?;
@@ -59,34 +45,19 @@ pub fn write<'a>(
 fn row(token: &Token, indent: &str) -> Row {
     let text = format!("{indent}{}", plain(token.text));
     let (Some(best), Some(sense)) = (&token.best, &token.explanation) else {
-        return [
-            text,
-            "-".into(),
-            String::new(),
-            String::new(),
-            String::new(),
-        ];
+        return [text, "-".into(), String::new(), String::new(), String::new()];
     };
     let why = match &sense.evidence[..] {
         [] => sense.reason.phrase().to_owned(),
         words => format!("{}: {}", sense.reason.phrase(), plain(&words.join(", "))),
     };
     let probability = format!("{:3.0}%", 100.0 * best.probability);
-    [
-        text,
-        plain(sense.name),
-        probability,
-        shortened(sense.gloss.unwrap_or_default()),
-        why,
-    ]
+    [text, plain(sense.name), probability, shortened(sense.gloss.unwrap_or_default()), why]
 }
 
 /// WordNet's glosses are ASCII, so any byte is a boundary.
 fn shortened(gloss: &str) -> String {
-    match gloss
-        .get(..GLOSS_WIDTH)
-        .and_then(|head| head.rsplit_once(' '))
-    {
+    match gloss.get(..GLOSS_WIDTH).and_then(|head| head.rsplit_once(' ')) {
         Some((head, _)) if gloss.len() > GLOSS_WIDTH => format!("{head}…"),
         _ => gloss.to_owned(),
     }

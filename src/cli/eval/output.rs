@@ -18,17 +18,11 @@ pub struct Results<'a> {
 impl Results<'_> {
     /// The queries to show, each with its place in [`Score::per_query`].
     fn queries(&self) -> impl Iterator<Item = (usize, String)> {
-        self.per_query
-            .then(|| self.evaluation.queries())
-            .into_iter()
-            .flatten()
-            .enumerate()
+        self.per_query.then(|| self.evaluation.queries()).into_iter().flatten().enumerate()
     }
 
     fn per_query_scores(&self) -> impl Iterator<Item = &Scores> {
-        self.table
-            .iter()
-            .filter(|scores| scores.measure.is_per_query())
+        self.table.iter().filter(|scores| scores.measure.is_per_query())
     }
 
     /// The first run, as trec_eval prints it.
@@ -37,11 +31,7 @@ impl Results<'_> {
             |name: &str, query: &str, value: &str| writeln!(out, "{name:<22}\t{query}\t{value}");
         for (place, query) in self.queries() {
             for Scores { measure, runs } in self.per_query_scores() {
-                line(
-                    measure.name(),
-                    &query,
-                    &measure.format(runs[0].per_query[place]),
-                )?;
+                line(measure.name(), &query, &measure.format(runs[0].per_query[place]))?;
             }
         }
         if !summary {
@@ -61,34 +51,20 @@ impl Results<'_> {
         let names = || self.evaluation.runs.iter().map(|run| run.name.clone());
         if self.per_query {
             let rows = self.queries().flat_map(|(place, query)| {
-                self.per_query_scores()
-                    .map(move |Scores { measure, runs }| {
-                        let values = runs
-                            .iter()
-                            .map(|score| measure.format(score.per_query[place]));
-                        [query.clone(), measure.name().into()]
-                            .into_iter()
-                            .chain(values)
-                            .collect()
-                    })
+                self.per_query_scores().map(move |Scores { measure, runs }| {
+                    let values = runs.iter().map(|score| measure.format(score.per_query[place]));
+                    [query.clone(), measure.name().into()].into_iter().chain(values).collect()
+                })
             });
-            let header = ["query".into(), "measure".into()]
-                .into_iter()
-                .chain(names());
+            let header = ["query".into(), "measure".into()].into_iter().chain(names());
             writeln!(out, "{}\n", columns(header.collect(), rows))?;
         }
         let rows = self.table.iter().flat_map(|Scores { measure, runs }| {
             runs.iter().zip(names()).map(move |(score, run)| {
-                let first = if score.difference.is_none() {
-                    measure.name()
-                } else {
-                    ""
-                };
+                let first = if score.difference.is_none() { measure.name() } else { "" };
                 let mut row = vec![first.into(), run, measure.format(score.value)];
                 row.extend(
-                    score
-                        .difference
-                        .map(|difference| measure.format_difference(difference)),
+                    score.difference.map(|difference| measure.format_difference(difference)),
                 );
                 row.extend(score.test.iter().flat_map(PairedTest::cells));
                 row.extend(score.is_significant().then(|| "*".into()));
@@ -114,26 +90,17 @@ impl Results<'_> {
     }
 
     pub fn json(&self) -> Value {
-        let runs: Vec<_> = (0..self.evaluation.runs.len())
-            .map(|run| self.run_json(run))
-            .collect();
+        let runs: Vec<_> = (0..self.evaluation.runs.len()).map(|run| self.run_json(run)).collect();
         json!({"queries": self.evaluation.queries().len(), "runs": runs})
     }
 
     fn run_json(&self, run: usize) -> Value {
         let entry = |scores: &Scores, value: f64| {
-            let value = if scores.measure.is_count() {
-                json!(value as u64)
-            } else {
-                json!(value)
-            };
+            let value = if scores.measure.is_count() { json!(value as u64) } else { json!(value) };
             (scores.measure.name().to_owned(), value)
         };
-        let measures: Map<_, _> = self
-            .table
-            .iter()
-            .map(|scores| entry(scores, scores.runs[run].value))
-            .collect();
+        let measures: Map<_, _> =
+            self.table.iter().map(|scores| entry(scores, scores.runs[run].value)).collect();
         let about = &self.evaluation.runs[run];
         let mut object = json!({"name": about.name, "tag": about.tag, "measures": measures});
         for Scores { measure, runs } in &self.table {
@@ -164,28 +131,15 @@ impl Results<'_> {
         let mut write = |run: &str, query: &str, measure: &str, numbers: Vec<f64>| {
             let texts = [run, query, measure].map(as_text).into_iter();
             let number = |n: &f64| {
-                if n.is_nan() {
-                    String::new()
-                } else {
-                    n.to_string()
-                }
+                if n.is_nan() { String::new() } else { n.to_string() }
             };
             let cells = texts.chain(numbers.iter().map(number));
-            csv.write_record(
-                cells
-                    .chain(std::iter::repeat(String::new()))
-                    .take(header.len()),
-            )
+            csv.write_record(cells.chain(std::iter::repeat(String::new())).take(header.len()))
         };
         for (index, run) in self.evaluation.runs.iter().enumerate() {
             for (place, query) in self.queries() {
                 for Scores { measure, runs } in self.per_query_scores() {
-                    write(
-                        &run.name,
-                        &query,
-                        measure.name(),
-                        vec![runs[index].per_query[place]],
-                    )?;
+                    write(&run.name, &query, measure.name(), vec![runs[index].per_query[place]])?;
                 }
             }
             for Scores { measure, runs } in &self.table {
@@ -220,10 +174,7 @@ fn as_text(cell: &str) -> String {
 /// A table without lines: two columns of names, then numbers.
 fn columns(header: Vec<String>, rows: impl Iterator<Item = Vec<String>>) -> String {
     let mut table = Table::new();
-    table
-        .load_style(presets::NOTHING)
-        .set_header(header)
-        .add_rows(rows);
+    table.load_style(presets::NOTHING).set_header(header).add_rows(rows);
     for (index, column) in table.column_iter_mut().enumerate() {
         column.set_padding((0, 2));
         if index >= 2 {

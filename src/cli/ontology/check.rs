@@ -54,16 +54,8 @@ struct File<'a> {
 pub fn run(mut args: Args) -> anyhow::Result<Outcome> {
     args.vocabularies.paths.append(&mut args.files);
     let (ontology, report) = args.vocabularies.compile()?;
-    anyhow::ensure!(
-        !report.files.is_empty(),
-        "the index has no ontology; name a file to check"
-    );
-    let labels = |cycle: Vec<_>| {
-        cycle
-            .into_iter()
-            .map(|concept| ontology.label(concept))
-            .collect()
-    };
+    anyhow::ensure!(!report.files.is_empty(), "the index has no ontology; name a file to check");
+    let labels = |cycle: Vec<_>| cycle.into_iter().map(|concept| ontology.label(concept)).collect();
     let checked = Checked {
         files: report.files.iter().map(file).collect(),
         concepts: ontology.user_concepts().len(),
@@ -75,21 +67,11 @@ pub fn run(mut args: Args) -> anyhow::Result<Outcome> {
     } else {
         write(&mut style::stdout(), &checked)?;
     }
-    Ok(if report.problems().next().is_some() {
-        Outcome::Partial
-    } else {
-        Outcome::Done
-    })
+    Ok(if report.problems().next().is_some() { Outcome::Partial } else { Outcome::Done })
 }
 
 fn file(report: &FileReport) -> File<'_> {
-    let FileReport {
-        name,
-        format,
-        counts,
-        ignored,
-        problems,
-    } = report;
+    let FileReport { name, format, counts, ignored, problems } = report;
     File {
         name,
         format,
@@ -101,15 +83,8 @@ fn file(report: &FileReport) -> File<'_> {
 
 fn write(out: &mut impl Write, checked: &Checked) -> io::Result<()> {
     for file in &checked.files {
-        writeln!(
-            out,
-            "{STRONG}{}{STRONG:#}  {FAINT}{}{FAINT:#}",
-            plain(file.name),
-            file.format
-        )?;
-        file.counts
-            .iter()
-            .try_for_each(|(what, number)| writeln!(out, "{number:>9}  {what}"))?;
+        writeln!(out, "{STRONG}{}{STRONG:#}  {FAINT}{}{FAINT:#}", plain(file.name), file.format)?;
+        file.counts.iter().try_for_each(|(what, number)| writeln!(out, "{number:>9}  {what}"))?;
         let mut ignored: Vec<_> = file.ignored.iter().collect();
         ignored.sort_by_key(|&(_, number)| std::cmp::Reverse(number));
         let lines: Vec<_> = ignored
@@ -126,12 +101,7 @@ fn write(out: &mut impl Write, checked: &Checked) -> io::Result<()> {
                 .collect::<Vec<_>>(),
         )?;
     }
-    let Checked {
-        concepts,
-        definitions,
-        cycles,
-        ..
-    } = checked;
+    let Checked { concepts, definitions, cycles, .. } = checked;
     writeln!(
         out,
         "\n{}, {}, {}",
@@ -141,26 +111,16 @@ fn write(out: &mut impl Write, checked: &Checked) -> io::Result<()> {
     )?;
     let cycle = |members: &Vec<&str>| {
         let more = if members.len() > SHOWN { ", ..." } else { "" };
-        format!(
-            "  cycle: {}{more}",
-            plain(&members[..members.len().min(SHOWN)].join(", "))
-        )
+        format!("  cycle: {}{more}", plain(&members[..members.len().min(SHOWN)].join(", ")))
     };
     write_some(out, &cycles.iter().map(cycle).collect::<Vec<_>>())?;
     out.flush()
 }
 
 fn write_some(out: &mut impl Write, lines: &[String]) -> io::Result<()> {
-    lines
-        .iter()
-        .take(SHOWN)
-        .try_for_each(|line| writeln!(out, "{line}"))?;
+    lines.iter().take(SHOWN).try_for_each(|line| writeln!(out, "{line}"))?;
     if lines.len() > SHOWN {
-        writeln!(
-            out,
-            "  {FAINT}and {} more; --json lists them all{FAINT:#}",
-            lines.len() - SHOWN
-        )?;
+        writeln!(out, "  {FAINT}and {} more; --json lists them all{FAINT:#}", lines.len() - SHOWN)?;
     }
     Ok(())
 }

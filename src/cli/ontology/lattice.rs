@@ -29,26 +29,16 @@ pub struct Args {
 pub fn run(args: Args) -> anyhow::Result<Outcome> {
     let context = read_context(&args.table)?;
     let lattice = args.list.then(|| Lattice::of(&context)).transpose()?;
-    let total = lattice.as_ref().map_or_else(
-        || refine::count_concepts(&context),
-        |lattice| Ok(lattice.concepts.len()),
-    )?;
+    let total = lattice
+        .as_ref()
+        .map_or_else(|| refine::count_concepts(&context), |lattice| Ok(lattice.concepts.len()))?;
     let names = |places: &[usize], names: &[String]| {
-        places
-            .iter()
-            .map(|&place| names[place].clone())
-            .collect::<Vec<_>>()
+        places.iter().map(|&place| names[place].clone()).collect::<Vec<_>>()
     };
     let named = |Concept { extent, intent }: &Concept| {
-        (
-            names(extent, &context.objects),
-            names(intent, &context.attributes),
-        )
+        (names(extent, &context.objects), names(intent, &context.attributes))
     };
-    let concepts = lattice
-        .iter()
-        .flat_map(|lattice| &lattice.concepts)
-        .map(named);
+    let concepts = lattice.iter().flat_map(|lattice| &lattice.concepts).map(named);
     let (objects, attributes) = (context.objects.len(), context.attributes.len());
     if args.json {
         let mut summary =

@@ -33,12 +33,7 @@ pub struct Args {
     #[arg(long, value_name = "FILE")]
     properties: Option<PathBuf>,
     /// Mine the indexed documents for these verbs instead [default: the commonest]
-    #[arg(
-        long,
-        value_name = "VERBS",
-        value_delimiter = ',',
-        conflicts_with = "properties"
-    )]
+    #[arg(long, value_name = "VERBS", value_delimiter = ',', conflicts_with = "properties")]
     actions: Vec<String>,
     /// Write the refined ontology to this new file, for `porul index --ontology`
     #[arg(long, short, value_name = "FILE")]
@@ -62,17 +57,11 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
         .flatten()
         .find(|path| path.exists())
     {
-        bail!(
-            "{} exists, and is never overwritten; name a new file",
-            taken.display()
-        );
+        bail!("{} exists, and is never overwritten; name a new file", taken.display());
     }
     let mut ontology = args.vocabularies.open()?;
-    let mut files = if ontology.user_concepts().len() > 0 {
-        args.vocabularies.files()?
-    } else {
-        Vec::new()
-    };
+    let mut files =
+        if ontology.user_concepts().len() > 0 { args.vocabularies.files()? } else { Vec::new() };
     let properties = match &args.properties {
         Some(path) => read_context(path)?,
         None => mine(&args)?,
@@ -82,10 +71,7 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
         && args.properties.is_some()
         && ontology.numbered_sense(&args.class).is_none()
     {
-        let (name, table) = (
-            "hierarchy.csv",
-            refine::hierarchy_of(&args.class, &properties),
-        );
+        let (name, table) = ("hierarchy.csv", refine::hierarchy_of(&args.class, &properties));
         ontology = Ontology::open(Ontology::compile(&[(name, table.as_bytes())])?.0.into())?;
         files.push((name.into(), table.into()));
     }
@@ -112,9 +98,7 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
             );
         }
     }
-    args.draw
-        .iter()
-        .try_for_each(|path| create(path, refinement.to_svg().as_bytes()))?;
+    args.draw.iter().try_for_each(|path| create(path, refinement.to_svg().as_bytes()))?;
     args.save_properties
         .iter()
         .try_for_each(|path| create(path, properties.to_csv().as_bytes()))?;
@@ -146,12 +130,7 @@ fn mine(args: &Args) -> anyhow::Result<Context> {
     }
     eprintln!(
         "Actions found, with the number of classes that undergo each: {}",
-        listed(
-            mined
-                .actions
-                .iter()
-                .map(|(action, classes)| format!("{action} {classes}"))
-        )
+        listed(mined.actions.iter().map(|(action, classes)| format!("{action} {classes}")))
     );
     if args.actions.is_empty() {
         eprintln!(
@@ -163,11 +142,7 @@ fn mine(args: &Args) -> anyhow::Result<Context> {
 }
 
 fn listed(names: impl ExactSizeIterator<Item = String>) -> String {
-    let more = if names.len() > NAMES_SHOWN {
-        ", ..."
-    } else {
-        ""
-    };
+    let more = if names.len() > NAMES_SHOWN { ", ..." } else { "" };
     plain(&names.take(NAMES_SHOWN).collect::<Vec<_>>().join(", ")) + more
 }
 
@@ -196,21 +171,11 @@ fn print_json(refinement: &Refinement) -> anyhow::Result<()> {
 }
 
 fn write_preview(out: &mut impl Write, refinement: &Refinement) -> io::Result<()> {
-    for (heading, links) in [
-        ("Before", refinement.before()),
-        ("After", &refinement.after),
-    ] {
+    for (heading, links) in [("Before", refinement.before()), ("After", &refinement.after)] {
         writeln!(out, "{STRONG}{heading}{STRONG:#}")?;
-        for Branch {
-            class,
-            depth,
-            is_repeat,
-        } in refine::outline(&refinement.names, links)
-        {
-            let (indent, name) = (
-                "  ".repeat(depth.min(MOST_INDENTS) + 1),
-                plain(&refinement.names[class]),
-            );
+        for Branch { class, depth, is_repeat } in refine::outline(&refinement.names, links) {
+            let (indent, name) =
+                ("  ".repeat(depth.min(MOST_INDENTS) + 1), plain(&refinement.names[class]));
             match (is_repeat, refinement.is_new(class)) {
                 (true, _) => writeln!(out, "{indent}{name} {FAINT}(also above){FAINT:#}")?,
                 (_, true) => writeln!(out, "{indent}{RELATED}{name}{RELATED:#} (new)")?,
@@ -220,11 +185,7 @@ fn write_preview(out: &mut impl Write, refinement: &Refinement) -> io::Result<()
         writeln!(out)?;
     }
     let (lattice, new) = (&refinement.lattice, refinement.new_classes().len());
-    let verdict = if new == 1 {
-        "1 class is new".into()
-    } else {
-        format!("{new} classes are new")
-    };
+    let verdict = if new == 1 { "1 class is new".into() } else { format!("{new} classes are new") };
     writeln!(
         out,
         "The lattice has {} and {}; {verdict}.",

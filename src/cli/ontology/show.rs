@@ -75,10 +75,7 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
     }
     let shown = Shown {
         term: &term,
-        concepts: concepts
-            .iter()
-            .map(|&concept| describe(&ontology, concept))
-            .collect(),
+        concepts: concepts.iter().map(|&concept| describe(&ontology, concept)).collect(),
         definitions,
     };
     if args.json {
@@ -92,9 +89,7 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
 fn describe(ontology: &Ontology, concept: ConceptId) -> Concept<'_> {
     let name = |concept| {
         let label = ontology.label(concept);
-        ontology
-            .sense_name(label, concept)
-            .unwrap_or_else(|| label.into())
+        ontology.sense_name(label, concept).unwrap_or_else(|| label.into())
     };
     let row = ontology.row(concept);
     let neighbour = |edge: porul::ontology::Edge| Neighbour {
@@ -109,42 +104,23 @@ fn describe(ontology: &Ontology, concept: ConceptId) -> Concept<'_> {
     Concept {
         name: name(concept),
         identifier: ontology.identifier(concept),
-        gloss: concept
-            .synset()
-            .map(|synset| Lexicon::embedded().synset(synset).definition()),
+        gloss: concept.synset().map(|synset| Lexicon::embedded().synset(synset).definition()),
         labels: ontology.labels(concept).collect(),
-        covers: row
-            .iter()
-            .filter(|(_, degrees)| degrees.is_certain())
-            .count()
-            - 1,
+        covers: row.iter().filter(|(_, degrees)| degrees.is_certain()).count() - 1,
         neighbours,
     }
 }
 
 fn write(out: &mut impl Write, shown: &Shown, limit: usize) -> io::Result<()> {
-    for Definition {
-        name,
-        field,
-        meaning,
-        ..
-    } in &shown.definitions
-    {
-        let scope = field
-            .as_ref()
-            .map_or_else(String::new, |field| format!("{}: ", plain(field)));
+    for Definition { name, field, meaning, .. } in &shown.definitions {
+        let scope = field.as_ref().map_or_else(String::new, |field| format!("{}: ", plain(field)));
         match meaning {
-            Meaning::Range(range) => writeln!(
-                out,
-                "{scope}{STRONG}{}{STRONG:#}  range {range}",
-                plain(name)
-            )?,
-            Meaning::Alternatives(text) | Meaning::Conditions(text) => writeln!(
-                out,
-                "{scope}{STRONG}{}{STRONG:#}  means {}",
-                plain(name),
-                plain(text)
-            )?,
+            Meaning::Range(range) => {
+                writeln!(out, "{scope}{STRONG}{}{STRONG:#}  range {range}", plain(name))?
+            }
+            Meaning::Alternatives(text) | Meaning::Conditions(text) => {
+                writeln!(out, "{scope}{STRONG}{}{STRONG:#}  means {}", plain(name), plain(text))?
+            }
         }
     }
     for (place, concept) in shown.concepts.iter().enumerate() {
@@ -160,15 +136,9 @@ fn write_concept(out: &mut impl Write, concept: &Concept, limit: usize) -> io::R
     let about = concept
         .identifier
         .or(concept.gloss)
-        .map_or_else(String::new, |about| {
-            format!("  {FAINT}{}{FAINT:#}", plain(about))
-        });
+        .map_or_else(String::new, |about| format!("  {FAINT}{}{FAINT:#}", plain(about)));
     writeln!(out, "{STRONG}{}{STRONG:#}{about}", plain(&concept.name))?;
-    writeln!(
-        out,
-        "  {FAINT}labels{FAINT:#}      {}",
-        plain(&concept.labels.join(", "))
-    )?;
+    writeln!(out, "  {FAINT}labels{FAINT:#}      {}", plain(&concept.labels.join(", ")))?;
     let width = concept
         .neighbours
         .iter()
@@ -178,15 +148,8 @@ fn write_concept(out: &mut impl Write, concept: &Concept, limit: usize) -> io::R
         .min(40);
     for kind in concept.neighbours.chunk_by(|a, b| a.relation == b.relation) {
         let relation = format!("{:?}", kind[0].relation).to_lowercase();
-        for Neighbour {
-            name,
-            degree,
-            degrees: Degrees {
-                necessity,
-                possibility,
-            },
-            ..
-        } in kind.iter().take(limit)
+        for Neighbour { name, degree, degrees: Degrees { necessity, possibility }, .. } in
+            kind.iter().take(limit)
         {
             writeln!(
                 out,
@@ -195,19 +158,11 @@ fn write_concept(out: &mut impl Write, concept: &Concept, limit: usize) -> io::R
             )?;
         }
         if kind.len() > limit {
-            writeln!(
-                out,
-                "  {FAINT}{relation:<10}  and {} more{FAINT:#}",
-                kind.len() - limit
-            )?;
+            writeln!(out, "  {FAINT}{relation:<10}  and {} more{FAINT:#}", kind.len() - limit)?;
         }
     }
     if concept.covers > 0 {
-        writeln!(
-            out,
-            "  {FAINT}covers{FAINT:#}      {}",
-            style::count(concept.covers, "concept")
-        )?;
+        writeln!(out, "  {FAINT}covers{FAINT:#}      {}", style::count(concept.covers, "concept"))?;
     }
     Ok(())
 }

@@ -40,11 +40,8 @@ pub struct Args {
 
 pub fn run(args: Args) -> anyhow::Result<Outcome> {
     let ontology = args.vocabularies.open()?;
-    let files = if ontology.user_concepts().len() > 0 {
-        args.vocabularies.files()?
-    } else {
-        Vec::new()
-    };
+    let files =
+        if ontology.user_concepts().len() > 0 { args.vocabularies.files()? } else { Vec::new() };
     let facts = Facts::read(&ontology, &files)?;
     match &args.other {
         Some(other) => compare(&args, other, &ontology, &facts)?,
@@ -79,10 +76,7 @@ fn compare(args: &Args, other: &str, ontology: &Ontology, facts: &Facts) -> anyh
     if names.iter().all(|name| facts.has_individual(name)) {
         let iri = facts.iri(other)?;
         individuals.extend(
-            facts
-                .similar(names[0], args.weighting)?
-                .into_iter()
-                .find(|one| one.iri == iri),
+            facts.similar(names[0], args.weighting)?.into_iter().find(|one| one.iri == iri),
         );
     }
     if args.json {
@@ -91,17 +85,12 @@ fn compare(args: &Args, other: &str, ontology: &Ontology, facts: &Facts) -> anyh
         );
     }
     let mut out = style::stdout();
-    for (measure, closest) in [
-        ("Wu-Palmer", &similarity.wu_palmer),
-        ("Lin", &similarity.lin),
-    ] {
+    for (measure, closest) in [("Wu-Palmer", &similarity.wu_palmer), ("Lin", &similarity.lin)] {
         let [a, b] = closest.senses.each_ref().map(|sense| plain(sense));
         let common = closest
             .common
             .as_deref()
-            .map_or("share no class".into(), |class| {
-                format!("meet at {}", plain(class))
-            });
+            .map_or("share no class".into(), |class| format!("meet at {}", plain(class)));
         writeln!(
             out,
             "{measure:<10} {:.3}  {FAINT}{a} and {b} {common}{FAINT:#}",
@@ -125,16 +114,7 @@ fn write_individuals(out: &mut impl Write, similar: &[SimilarIndividual]) -> std
         "{FAINT}{}  similarity  inheritance  properties  values{FAINT:#}",
         " ".repeat(width + 4)
     )?;
-    for (
-        rank,
-        SimilarIndividual {
-            name,
-            similarity,
-            parts,
-            ..
-        },
-    ) in (1..).zip(similar)
-    {
+    for (rank, SimilarIndividual { name, similarity, parts, .. }) in (1..).zip(similar) {
         let name = plain(name);
         let padding = " ".repeat(width - name.width());
         writeln!(

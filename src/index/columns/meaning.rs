@@ -32,17 +32,13 @@ impl Key {
     }
 
     fn words<'a>(words: impl Iterator<Item = &'a str>) -> Self {
-        Self::of_kind(
-            2,
-            words.fold(0, |hash, word| xxh3_64_with_seed(word.as_bytes(), hash)),
-        )
+        Self::of_kind(2, words.fold(0, |hash, word| xxh3_64_with_seed(word.as_bytes(), hash)))
     }
 
     /// The value is this text, but for letter case and spacing. Punctuation counts: A+ is not A-.
     pub fn whole(text: &str) -> Self {
         let mut folded = String::with_capacity(text.len() + 1);
-        text.split_whitespace()
-            .for_each(|word| folded.extend([word, " "]));
+        text.split_whitespace().for_each(|word| folded.extend([word, " "]));
         if folded.is_ascii() {
             folded.make_ascii_lowercase();
         } else {
@@ -72,10 +68,7 @@ pub fn phrases(annotation: &Annotation, annotator: &Annotator, part: u8) -> Vec<
     let mut at = words.partition_point(|word| word.part < part);
     let (mut units, mut phrases) = (&annotation.units[..], Vec::new());
     let mut take_units = |before: usize| {
-        let count = units
-            .iter()
-            .take_while(|unit| (unit.words.start as usize) < before)
-            .count();
+        let count = units.iter().take_while(|unit| (unit.words.start as usize) < before).count();
         units.split_off(..count).unwrap_or_default()
     };
     take_units(at);
@@ -84,10 +77,8 @@ pub fn phrases(annotation: &Annotation, annotator: &Annotator, part: u8) -> Vec<
         let unit = starting.iter().find(|unit| unit.kind != UnitKind::Part);
         let covered = &words[at..unit.map_or(at + 1, |unit| unit.words.end as usize)];
         at += covered.len();
-        let parts = starting
-            .iter()
-            .chain(take_units(at))
-            .filter(|unit| unit.kind == UnitKind::Part);
+        let parts =
+            starting.iter().chain(take_units(at)).filter(|unit| unit.kind == UnitKind::Part);
         if words.len() == 1
             || !covered[0].stop
             || unit.is_some_and(|unit| unit.kind != UnitKind::Word)
@@ -107,9 +98,7 @@ impl Phrase {
         annotation: &Annotation,
         annotator: &Annotator,
     ) -> Self {
-        let senses = unit
-            .into_iter()
-            .flat_map(|unit| annotation.concepts_of(unit));
+        let senses = unit.into_iter().flat_map(|unit| annotation.concepts_of(unit));
         let mut phrase = Self {
             span: words[0].start as usize..words[words.len() - 1].end as usize,
             concepts: senses.map(|&(concept, _)| concept).collect(),
@@ -119,11 +108,7 @@ impl Phrase {
             // Senses join the inflections of a known word, without joining *organ* and *organic*.
             let is_known = unit.is_some_and(|unit| unit.entry.is_some());
             let form = |word: &Word| {
-                if is_known {
-                    annotator.normal(word.form)
-                } else {
-                    annotator.stem(word.stem)
-                }
+                if is_known { annotator.normal(word.form) } else { annotator.stem(word.stem) }
             };
             phrase.word = Some(Key::words(words.iter().map(form)));
             if let [alone] = &annotation.words[..] {
@@ -137,43 +122,29 @@ impl Phrase {
     fn add_part(&mut self, part: &Unit, is_head: bool, annotation: &Annotation) {
         for &(concept, _) in annotation.concepts_of(part) {
             let is_certain = is_head && concept.synset().is_none();
-            if is_certain {
-                &mut self.concepts
-            } else {
-                &mut self.maybe
-            }
-            .push(concept);
+            if is_certain { &mut self.concepts } else { &mut self.maybe }.push(concept);
         }
     }
 
     /// A concept that was named by its identifier.
     pub fn of_concept(concept: ConceptId) -> Self {
-        Self {
-            concepts: [concept].into_iter().collect(),
-            ..Self::default()
-        }
+        Self { concepts: [concept].into_iter().collect(), ..Self::default() }
     }
 
     /// A word that stands alone is a name of something, whatever else it can be in a sentence.
     fn add_noun_senses(&mut self, normal: &str) {
         let entries = Lexicon::embedded().bases(normal, Pos::Noun);
         let nouns = || {
-            entries
-                .iter()
-                .flat_map(|entry| entry.synsets())
-                .map(|&synset| ConceptId::from(synset))
+            entries.iter().flat_map(|entry| entry.synsets()).map(|&synset| ConceptId::from(synset))
         };
         if !nouns().any(|noun| self.concepts.contains(&noun)) {
             self.concepts.extend(nouns().next());
         }
-        self.maybe
-            .extend(nouns().filter(|noun| !self.concepts.contains(noun)));
+        self.maybe.extend(nouns().filter(|noun| !self.concepts.contains(noun)));
     }
 
     pub(super) fn keys(&self) -> impl Iterator<Item = Key> {
         let concepts = self.concepts.iter().copied().map(Key::concept);
-        concepts
-            .chain(self.maybe.iter().copied().map(Key::maybe))
-            .chain(self.word)
+        concepts.chain(self.maybe.iter().copied().map(Key::maybe)).chain(self.word)
     }
 }

@@ -59,28 +59,17 @@ impl<'a> Groups<'a> {
     /// The list of this number; empty where the file is damaged.
     fn get(self, number: usize) -> impl Iterator<Item = u32> + 'a {
         let ends = self.ends.as_chunks().0;
-        let end = |number: usize| {
-            ends.get(number)
-                .map_or(0, |&end| u32::from_le_bytes(end) as usize)
-        };
-        let items = self
-            .items
-            .as_chunks()
-            .0
-            .get(number.checked_sub(1).map_or(0, end)..end(number));
-        items
-            .unwrap_or_default()
-            .iter()
-            .map(|&item| u32::from_le_bytes(item))
+        let end =
+            |number: usize| ends.get(number).map_or(0, |&end| u32::from_le_bytes(end) as usize);
+        let items = self.items.as_chunks().0.get(number.checked_sub(1).map_or(0, end)..end(number));
+        items.unwrap_or_default().iter().map(|&item| u32::from_le_bytes(item))
     }
 }
 
 /// Appends a record of a value's number and some quantities.
 fn push_record<const N: usize>(records: &mut Vec<u8>, value: u32, numbers: [f64; N]) {
     records.extend(value.to_le_bytes());
-    numbers
-        .iter()
-        .for_each(|number| records.extend(number.to_le_bytes()));
+    numbers.iter().for_each(|number| records.extend(number.to_le_bytes()));
 }
 
 /// Reads what [`push_record`] wrote.
@@ -115,16 +104,12 @@ fn each_item<'a>(fields: &'a Map<String, Value>, visit: &mut impl FnMut(&str, &'
             _ => visit(name, value),
         }
     }
-    fields
-        .iter()
-        .for_each(|(name, value)| walk(name, value, visit));
+    fields.iter().for_each(|(name, value)| walk(name, value, visit));
 }
 
 /// The items that a document has in one field.
 pub fn items<'a>(fields: &'a Map<String, Value>, field: &str) -> Vec<&'a Value> {
     let (key, mut items) = (field_key(field), Vec::new());
-    each_item(fields, &mut |name, item| {
-        items.extend((field_key(name) == key).then_some(item))
-    });
+    each_item(fields, &mut |name, item| items.extend((field_key(name) == key).then_some(item)));
     items
 }

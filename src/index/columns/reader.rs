@@ -53,10 +53,7 @@ impl Index {
                     std::cmp::Ordering::Greater => places.start..middle,
                     std::cmp::Ordering::Equal => {
                         let stored = postcard::from_bytes(segment.columns.get(2 * middle + 1));
-                        parts.push(Part {
-                            segment,
-                            stored: stored.map_err(Error::damaged)?,
-                        });
+                        parts.push(Part { segment, stored: stored.map_err(Error::damaged)? });
                         break;
                     }
                 };
@@ -94,9 +91,7 @@ impl<'a> Column<'a> {
     /// Whether any value is a number, a date or a range.
     pub fn has_quantities(&self) -> bool {
         let has_any = |stored: Stored| {
-            [stored.points, stored.spans, stored.slashed]
-                .iter()
-                .any(|records| !records.is_empty())
+            [stored.points, stored.spans, stored.slashed].iter().any(|records| !records.is_empty())
         };
         self.0.iter().any(|part| has_any(part.stored))
     }
@@ -138,11 +133,8 @@ impl<'a> Column<'a> {
                 part.grade_quantities(range, is_day_first, &mut grades)?;
             }
             part.grade_uncertain(&mut grades);
-            for (value, &degrees) in grades
-                .0
-                .iter()
-                .enumerate()
-                .filter(|(_, degrees)| **degrees != Degrees::NONE)
+            for (value, &degrees) in
+                grades.0.iter().enumerate().filter(|(_, degrees)| **degrees != Degrees::NONE)
             {
                 part.documents(value).for_each(|doc| visit(doc, degrees));
             }
@@ -205,9 +197,7 @@ impl Part<'_> {
     }
 
     fn holders(&self, key: Key) -> impl Iterator<Item = usize> {
-        let place = self
-            .keys()
-            .binary_search_by_key(&key.0, |&key| u64::from_le_bytes(key));
+        let place = self.keys().binary_search_by_key(&key.0, |&key| u64::from_le_bytes(key));
         place
             .into_iter()
             .flat_map(|place| self.stored.holders.get(place))
@@ -216,16 +206,11 @@ impl Part<'_> {
 
     fn documents(&self, value: usize) -> impl Iterator<Item = DocId> {
         let (base, count) = (self.segment.base, self.segment.reader.max_doc());
-        self.stored
-            .documents
-            .get(value)
-            .filter(move |&doc| doc < count)
-            .map(move |doc| base + doc)
+        self.stored.documents.get(value).filter(move |&doc| doc < count).map(move |doc| base + doc)
     }
 
     fn live_holder(&self, value: usize) -> Option<DocId> {
-        self.documents(value)
-            .find(|doc| !self.segment.reader.is_deleted(doc - self.segment.base))
+        self.documents(value).find(|doc| !self.segment.reader.is_deleted(doc - self.segment.base))
     }
 
     /// Calls `visit` with each value that has the key of one of these ascending concepts. Either side
@@ -238,14 +223,12 @@ impl Part<'_> {
         mut visit: impl FnMut(&T, usize),
     ) {
         let place = |concept| {
-            self.keys()
-                .partition_point(|&other| u64::from_le_bytes(other) < key(concept).0)
+            self.keys().partition_point(|&other| u64::from_le_bytes(other) < key(concept).0)
         };
         let places = place(ConceptId(0))..place(ConceptId(ConceptId::LIMIT));
         if entries.len() <= places.len() {
             for entry in entries {
-                self.holders(key(concept_of(entry)))
-                    .for_each(|value| visit(entry, value));
+                self.holders(key(concept_of(entry))).for_each(|value| visit(entry, value));
             }
             return;
         }
@@ -268,11 +251,7 @@ impl Part<'_> {
         for phrase in others {
             let mut other = Grades(vec![Degrees::NONE; grades.0.len()]);
             self.grade_phrase(phrase, &mut other);
-            grades
-                .0
-                .iter_mut()
-                .zip(other.0)
-                .for_each(|(grade, other)| *grade = grade.and(other));
+            grades.0.iter_mut().zip(other.0).for_each(|(grade, other)| *grade = grade.and(other));
         }
     }
 
@@ -290,10 +269,7 @@ impl Part<'_> {
             |&(_, degrees), value| {
                 grades.raise(
                     value,
-                    Degrees {
-                        necessity: Degree::ZERO,
-                        possibility: degrees.necessity,
-                    },
+                    Degrees { necessity: Degree::ZERO, possibility: degrees.necessity },
                 );
             },
         );
@@ -328,14 +304,7 @@ impl Part<'_> {
             {
                 return Err(AmbiguousDate(doc));
             }
-            grades.raise(
-                value,
-                at(if reads_day_first {
-                    day_first
-                } else {
-                    month_first
-                }),
-            );
+            grades.raise(value, at(if reads_day_first { day_first } else { month_first }));
         }
         Ok(())
     }
@@ -344,13 +313,8 @@ impl Part<'_> {
         let mut rest = records(self.stored.candidates).peekable();
         while let Some(&(value, _)) = rest.peek() {
             let candidates = std::iter::from_fn(|| rest.next_if(|&(next, _)| next == value));
-            let grade = |candidate: f64| {
-                grades
-                    .0
-                    .get(candidate as usize)
-                    .copied()
-                    .unwrap_or_default()
-            };
+            let grade =
+                |candidate: f64| grades.0.get(candidate as usize).copied().unwrap_or_default();
             let degrees =
                 Degrees::of_candidates(candidates.map(|(_, [candidate, plausibility])| {
                     (Degree::new(plausibility), grade(candidate))

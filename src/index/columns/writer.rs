@@ -91,9 +91,7 @@ impl ColumnWriter {
             if text.is_empty() {
                 self.place(name);
             } else {
-                self.add_cell(name, |column, reader| {
-                    reader.value(column, text, true, annotator)
-                });
+                self.add_cell(name, |column, reader| reader.value(column, text, true, annotator));
             }
         });
         self.documents += 1;
@@ -101,10 +99,8 @@ impl ColumnWriter {
 
     /// `{"min": 65, "max": 70}` is an interval, and `{"hotel": 1, "motel": 0.5}` an uncertain value.
     fn add_object(&mut self, name: &str, members: &Map<String, Value>, annotator: &mut Annotator) {
-        let numbers: Option<Vec<_>> = members
-            .iter()
-            .map(|(name, value)| Some((name.as_str(), value.as_f64()?)))
-            .collect();
+        let numbers: Option<Vec<_>> =
+            members.iter().map(|(name, value)| Some((name.as_str(), value.as_f64()?))).collect();
         match numbers.as_deref() {
             Some(&[("min", low), ("max", high)] | &[("max", high), ("min", low)]) => {
                 self.add_cell(name, |column, reader| {
@@ -112,13 +108,9 @@ impl ColumnWriter {
                 });
             }
             Some(weights @ [_, ..])
-                if weights
-                    .iter()
-                    .all(|(_, weight)| (0.0..=1.0).contains(weight)) =>
+                if weights.iter().all(|(_, weight)| (0.0..=1.0).contains(weight)) =>
             {
-                let candidates = weights
-                    .iter()
-                    .map(|&(text, weight)| (text, Degree::new(weight)));
+                let candidates = weights.iter().map(|&(text, weight)| (text, Degree::new(weight)));
                 self.add_cell(name, |column, reader| {
                     reader.uncertain(column, candidates.collect(), annotator)
                 });
@@ -131,15 +123,9 @@ impl ColumnWriter {
         if let Some(&place) = self.places.get(name) {
             return place;
         }
-        let place = *self
-            .places
-            .entry(field_key(name))
-            .or_insert(self.columns.len());
+        let place = *self.places.entry(field_key(name)).or_insert(self.columns.len());
         if place == self.columns.len() {
-            self.columns.push(Builder {
-                name: name.to_owned(),
-                ..Builder::default()
-            });
+            self.columns.push(Builder { name: name.to_owned(), ..Builder::default() });
         }
         self.places.insert(name.to_owned(), place);
         self.bytes += COLUMN_BYTES + 3 * name.len();
@@ -148,29 +134,16 @@ impl ColumnWriter {
 
     fn add_cell(&mut self, name: &str, value: impl FnOnce(&mut Builder, &mut ValueReader) -> u32) {
         let place = self.place(name);
-        let Self {
-            ontology,
-            definitions,
-            annotation,
-            ..
-        } = self;
+        let Self { ontology, definitions, annotation, .. } = self;
         let column = &mut self.columns[place];
         let before = column.bytes();
-        let value = value(
-            column,
-            &mut ValueReader {
-                ontology,
-                definitions,
-                annotation,
-            },
-        );
+        let value = value(column, &mut ValueReader { ontology, definitions, annotation });
         column.cells.push((value, self.documents));
         self.bytes += column.bytes() - before;
     }
 
     pub fn finish(mut self, mut file: BlobWriter) -> io::Result<()> {
-        self.columns
-            .sort_by_cached_key(|column| field_key(&column.name));
+        self.columns.sort_by_cached_key(|column| field_key(&column.name));
         for column in self.columns {
             file.push(column.name.as_bytes())?;
             file.push(&column.finish()?)?;
@@ -206,19 +179,16 @@ impl ValueReader<'_> {
             Some(terms) => {
                 let value = self.uncertain(
                     column,
-                    terms
-                        .iter()
-                        .map(|term| (&*term.text, term.weight))
-                        .collect(),
+                    terms.iter().map(|term| (&*term.text, term.weight)).collect(),
                     annotator,
                 );
                 column.keys.push((Key::whole(text), value));
                 value
             }
             None if let Some(&value) = column.known.get(text) => return value,
-            None => self
-                .quantity(column, text)
-                .unwrap_or_else(|| self.text(column, text, annotator)),
+            None => {
+                self.quantity(column, text).unwrap_or_else(|| self.text(column, text, annotator))
+            }
         };
         column.known.insert(text.into(), value);
         value
@@ -245,17 +215,11 @@ impl ValueReader<'_> {
     ) -> u32 {
         candidates.retain(|&(_, plausibility)| plausibility > Degree::ZERO);
         Degree::normalize(candidates.iter_mut().map(|(_, plausibility)| plausibility));
-        let numbers: Vec<_> = candidates
-            .iter()
-            .map(|(text, _)| self.value(column, text, false, annotator))
-            .collect();
+        let numbers: Vec<_> =
+            candidates.iter().map(|(text, _)| self.value(column, text, false, annotator)).collect();
         let value = column.new_value();
         for (number, (_, plausibility)) in numbers.into_iter().zip(candidates) {
-            push_record(
-                &mut column.candidates,
-                value,
-                [number.into(), plausibility.into()],
-            );
+            push_record(&mut column.candidates, value, [number.into(), plausibility.into()]);
         }
         value
     }
@@ -274,10 +238,7 @@ impl ValueReader<'_> {
                 WrittenDate::Plain(period) => {
                     push_record(&mut column.points, value, [period.start])
                 }
-                WrittenDate::Slashed {
-                    day_first,
-                    month_first,
-                } => {
+                WrittenDate::Slashed { day_first, month_first } => {
                     let readings = [day_first, month_first]
                         .map(|period| period.map_or(f64::NAN, |period| period.start));
                     push_record(&mut column.slashed, value, readings);
@@ -315,10 +276,7 @@ impl Builder {
 
     fn add_text(&mut self, text: &str, phrases: &[Phrase]) -> u32 {
         let value = self.new_value();
-        let keys = phrases
-            .iter()
-            .flat_map(Phrase::keys)
-            .chain([Key::whole(text)]);
+        let keys = phrases.iter().flat_map(Phrase::keys).chain([Key::whole(text)]);
         self.keys.extend(keys.map(|key| (key, value)));
         if self.sample_count < MOST_SAMPLES && (text.len() <= SHORT_BYTES || self.sample_count == 0)
         {
@@ -348,11 +306,7 @@ impl Builder {
             keys.extend(holders[0].0.0.to_le_bytes());
             holder_ends.extend(end.to_le_bytes());
         }
-        let holders: Vec<_> = self
-            .keys
-            .iter()
-            .map(|(_, value)| value.to_le_bytes())
-            .collect();
+        let holders: Vec<_> = self.keys.iter().map(|(_, value)| value.to_le_bytes()).collect();
         let stored = Stored {
             has_dates: self.has_dates,
             documents: Groups {
@@ -360,10 +314,7 @@ impl Builder {
                 items: documents.as_flattened(),
             },
             keys: &keys,
-            holders: Groups {
-                ends: &holder_ends,
-                items: holders.as_flattened(),
-            },
+            holders: Groups { ends: &holder_ends, items: holders.as_flattened() },
             points: &self.points,
             spans: &self.spans,
             slashed: &self.slashed,
@@ -377,11 +328,8 @@ impl Builder {
 /// Sorts cells by value, by counting. Returns where each value's documents end, and the documents.
 fn by_value(cells: &[(u32, u32)], values: u32) -> (Vec<[u8; 4]>, Vec<[u8; 4]>) {
     let mut next = vec![0u32; values as usize];
-    cells
-        .iter()
-        .for_each(|&(value, _)| next[value as usize] += 1);
-    next.iter_mut()
-        .fold(0, |start, count| start + std::mem::replace(count, start));
+    cells.iter().for_each(|&(value, _)| next[value as usize] += 1);
+    next.iter_mut().fold(0, |start, count| start + std::mem::replace(count, start));
     let mut documents = vec![[0; 4]; cells.len()];
     for &(value, document) in cells {
         documents[next[value as usize] as usize] = document.to_le_bytes();

@@ -131,9 +131,7 @@ fn starts<T>(groups: &[&[T]]) -> Vec<u32> {
 }
 
 fn write_entries(table: &mut Writer, senses: &[Sense], exceptions: &[(String, Pos, String)]) {
-    let entries: Vec<_> = senses
-        .chunk_by(|a, b| a.lemma == b.lemma && a.pos == b.pos)
-        .collect();
+    let entries: Vec<_> = senses.chunk_by(|a, b| a.lemma == b.lemma && a.pos == b.pos).collect();
     let lemmas: Vec<_> = entries.chunk_by(|a, b| a[0].lemma == b[0].lemma).collect();
     let names = || lemmas.iter().map(|entries| entries[0][0].lemma.as_str());
 
@@ -141,9 +139,7 @@ fn write_entries(table: &mut Writer, senses: &[Sense], exceptions: &[(String, Po
     let mut irregular = BTreeMap::from([("", Vec::new())]);
     for (form, pos, bases) in exceptions {
         let find = |base| entries.binary_search_by_key(&(base, *pos), |e| (&*e[0].lemma, e[0].pos));
-        let ids = bases
-            .split(' ')
-            .filter_map(|base| Some(find(base).ok()? as u32));
+        let ids = bases.split(' ').filter_map(|base| Some(find(base).ok()? as u32));
         irregular.entry(form).or_default().extend(ids);
     }
     let mut forms: BTreeMap<&str, u64> = names().zip(1..).collect();
@@ -156,9 +152,7 @@ fn write_entries(table: &mut Writer, senses: &[Sense], exceptions: &[(String, Po
     table.lists::<u32>(irregular.values());
     table.lists::<u8>(names());
     table.array(&starts(&lemmas));
-    let owners = (0u32..)
-        .zip(&lemmas)
-        .flat_map(|(id, entries)| entries.iter().map(move |_| id));
+    let owners = (0u32..).zip(&lemmas).flat_map(|(id, entries)| entries.iter().map(move |_| id));
     table.array(&owners.collect::<Vec<_>>());
     table.array(&starts(&entries));
 }
@@ -177,10 +171,7 @@ fn write_senses(
         SenseRow {
             count: sense.count,
             lex_id: sense.lex_id,
-            case: spellings
-                .map(|word| Case::of(word) as u8)
-                .min()
-                .unwrap_or(0),
+            case: spellings.map(|word| Case::of(word) as u8).min().unwrap_or(0),
         }
     };
     table.array(&owners);
@@ -193,11 +184,7 @@ fn write_synsets(table: &mut Writer, synsets: &[Synset], ids: &BTreeMap<Address,
     let row = |synset: &Synset| SynsetRow {
         pos: synset.address.0 as u8,
         supersense: synset.supersense,
-        frames: if synset.is_satellite {
-            SATELLITE
-        } else {
-            classes[&synset.frames]
-        },
+        frames: if synset.is_satellite { SATELLITE } else { classes[&synset.frames] },
     };
     let mut relations = vec![BTreeSet::new(); synsets.len()];
     for (source, synset) in (0u32..).zip(synsets) {
@@ -212,10 +199,6 @@ fn write_synsets(table: &mut Writer, synsets: &[Synset], ids: &BTreeMap<Address,
     }
     table.array(&synsets.iter().map(|s| s.address.1).collect::<Vec<_>>());
     table.array(&synsets.iter().map(row).collect::<Vec<_>>());
-    table.lists::<u8>(
-        synsets
-            .iter()
-            .map(|s| format!("{}\t{}", s.words.join("\t"), s.gloss)),
-    );
+    table.lists::<u8>(synsets.iter().map(|s| format!("{}\t{}", s.words.join("\t"), s.gloss)));
     table.lists::<u32>(relations.into_iter().map(Vec::from_iter));
 }

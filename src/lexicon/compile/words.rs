@@ -59,10 +59,7 @@ pub fn compile(workspace: &Workspace) -> Result<Vec<u8>, Error> {
     table.array(&slots);
     table.lists(&glosses.stems);
     table.array(&Vec::from_iter(
-        glosses
-            .rarities
-            .iter()
-            .map(|rarity| (rarity * 255.0).round() as u8),
+        glosses.rarities.iter().map(|rarity| (rarity * 255.0).round() as u8),
     ));
     table.array(vectors.as_flattened());
     table.lists(glosses.neighbours(lexicon, &vectors));
@@ -71,9 +68,8 @@ pub fn compile(workspace: &Workspace) -> Result<Vec<u8>, Error> {
 
 /// The content stems of a synset's words and gloss, with their weights.
 fn describe(synset: Synset) -> BTreeMap<String, f32> {
-    let names = synset
-        .words()
-        .map(|word| (word, if word.contains(' ') { 1.0 } else { NAME_WEIGHT }));
+    let names =
+        synset.words().map(|word| (word, if word.contains(' ') { 1.0 } else { NAME_WEIGHT }));
     let examples = synset.examples().map(|example| (example, EXAMPLE_WEIGHT));
     let mut bag = BTreeMap::<String, f32>::new();
     for (part, weight) in names.chain([(synset.definition(), 1.0)]).chain(examples) {
@@ -88,10 +84,8 @@ fn describe(synset: Synset) -> BTreeMap<String, f32> {
 
 impl Glosses {
     fn read(lexicon: &Lexicon) -> Self {
-        let described: Vec<_> = Vec::from_iter(lexicon.synsets())
-            .into_par_iter()
-            .map(describe)
-            .collect();
+        let described: Vec<_> =
+            Vec::from_iter(lexicon.synsets()).into_par_iter().map(describe).collect();
         let mut counts = BTreeMap::<&str, u32>::new();
         described
             .iter()
@@ -101,10 +95,7 @@ impl Glosses {
         counts.sort_by_key(|&(_, count)| Reverse(count));
         let rows: HashMap<&str, u32> = counts.iter().map(|&(stem, _)| stem).zip(0..).collect();
         let idf = |count: u32| (lexicon.synset_count() as f32 / (count as f32 + 3.0)).ln();
-        let rarities: Vec<f32> = counts
-            .iter()
-            .map(|&(_, count)| idf(count) / idf(1))
-            .collect();
+        let rarities: Vec<f32> = counts.iter().map(|&(_, count)| idf(count) / idf(1)).collect();
 
         let [mut bags, mut names] = [(); 2].map(|()| Sparse::new(rows.len()));
         for (synset, bag) in lexicon.synsets().zip(&described) {
@@ -120,12 +111,7 @@ impl Glosses {
                 ))
             }));
         }
-        Self {
-            stems: counts.iter().map(|&(stem, _)| stem.into()).collect(),
-            rarities,
-            bags,
-            names,
-        }
+        Self { stems: counts.iter().map(|&(stem, _)| stem.into()).collect(), rarities, bags, names }
     }
 
     /// Synsets by synsets: times `bags`, it gives each bag length 1 and adds those of related synsets.
@@ -139,12 +125,7 @@ impl Glosses {
         };
         let links: Vec<BTreeSet<u32>> = lexicon.synsets().map(related).collect();
         let scale = |bag: &[(u32, f32)]| {
-            bag.iter()
-                .map(|cell| cell.1 * cell.1)
-                .sum::<f32>()
-                .sqrt()
-                .max(1e-3)
-                .recip()
+            bag.iter().map(|cell| cell.1 * cell.1).sum::<f32>().sqrt().max(1e-3).recip()
         };
         let scales: Vec<f32> = self.bags.rows().map(scale).collect();
         let mut smoothing = Sparse::new(links.len());
@@ -189,9 +170,7 @@ impl Glosses {
         stems[..CENTRE_STEMS]
             .iter()
             .for_each(|stem| add_scaled(&mut mean, (CENTRE_STEMS as f32).recip(), stem));
-        stems
-            .iter_mut()
-            .for_each(|stem| add_scaled(stem, -1.0, &mean));
+        stems.iter_mut().for_each(|stem| add_scaled(stem, -1.0, &mean));
         stems.into_iter().map(vector::quantise).collect()
     }
 
@@ -199,28 +178,17 @@ impl Glosses {
     fn neighbours(&self, lexicon: &Lexicon, vectors: &[[i8; GLOSS_DIMENSIONS]]) -> Vec<Vec<u32>> {
         let mut opposites = HashSet::new();
         for synset in lexicon.synsets() {
-            for (_, other) in synset
-                .relations()
-                .filter(|&(pointer, _)| pointer == Pointer::Antonym)
+            for (_, other) in synset.relations().filter(|&(pointer, _)| pointer == Pointer::Antonym)
             {
                 for &(a, _) in self.names.row(synset.id.0 as usize) {
-                    opposites.extend(
-                        self.names
-                            .row(other.0 as usize)
-                            .iter()
-                            .map(|&(b, _)| (a, b)),
-                    );
+                    opposites.extend(self.names.row(other.0 as usize).iter().map(|&(b, _)| (a, b)));
                 }
             }
         }
         let nearest = |(row, target): (usize, _)| {
-            let near = vector::nearest(
-                &vectors[..NEIGHBOUR_STEMS],
-                target,
-                LEAST_COSINE,
-                2 * NEIGHBOURS,
-            )
-            .into_iter();
+            let near =
+                vector::nearest(&vectors[..NEIGHBOUR_STEMS], target, LEAST_COSINE, 2 * NEIGHBOURS)
+                    .into_iter();
             let near = near.filter(|&(other, _)| {
                 other != row as u32 && !opposites.contains(&(row as u32, other))
             });

@@ -18,10 +18,9 @@ impl<'a> Phrase<'a> {
     /// `None` unless the text has words, and few enough of them.
     pub fn new(written: &'a str) -> Option<Self> {
         let words = text::tokens(written).take(MAX_WORDS + 1).count();
-        (1..=MAX_WORDS).contains(&words).then(|| Self {
-            written: written.trim(),
-            stems: joined(&text::stems(written)),
-        })
+        (1..=MAX_WORDS)
+            .contains(&words)
+            .then(|| Self { written: written.trim(), stems: joined(&text::stems(written)) })
     }
 }
 
@@ -33,11 +32,7 @@ pub(in crate::lexicon) struct Builder<'a> {
 
 impl<'a> Builder<'a> {
     pub fn new(lexicon: &'a Lexicon) -> Self {
-        Self {
-            lexicon,
-            links: Vec::new(),
-            report: Report::default(),
-        }
+        Self { lexicon, links: Vec::new(), report: Report::default() }
     }
 
     /// Adds a file, whose content tells its format.
@@ -77,10 +72,7 @@ impl<'a> Builder<'a> {
         // An entry's count makes its parts of speech comparable.
         let weight = |sense: &Sense| sense.prior() * (sense.entry.tag_count() + 2) as f32;
         let commonest = senses.iter().map(weight).fold(0.0, f32::max);
-        for sense in senses
-            .iter()
-            .filter(|sense| weight(sense) >= RAREST_SENSE * commonest)
-        {
+        for sense in senses.iter().filter(|sense| weight(sense) >= RAREST_SENSE * commonest) {
             self.add_sense(word, sense.synset().id, weight(sense) / commonest);
         }
         !senses.is_empty()
@@ -97,8 +89,7 @@ impl<'a> Builder<'a> {
     }
 
     pub fn finish(mut self) -> (Vec<u8>, Report) {
-        self.links
-            .sort_unstable_by(|a, b| a.0.cmp(&b.0).then(b.1.cmp(&a.1)));
+        self.links.sort_unstable_by(|a, b| a.0.cmp(&b.0).then(b.1.cmp(&a.1)));
         self.links.dedup_by(|a, b| a.0 == b.0);
         let table = fst::Map::from_iter(self.links).expect("the keys are sorted and distinct");
         (table.into_fst().into_inner(), self.report)

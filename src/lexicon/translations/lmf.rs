@@ -56,11 +56,7 @@ fn ili_number(ili: &str) -> Option<usize> {
 fn ili_order(lexicon: &Lexicon) -> Vec<SynsetId> {
     let of_pos = |pos| lexicon.synsets().filter(move |synset| synset.pos() == pos);
     let order = [Pos::Adjective, Pos::Adverb, Pos::Verb, Pos::Noun];
-    order
-        .into_iter()
-        .flat_map(of_pos)
-        .map(|synset| synset.id)
-        .collect()
+    order.into_iter().flat_map(of_pos).map(|synset| synset.id).collect()
 }
 
 fn parse(name: &str, text: &str) -> Result<Wordnet, Error> {
@@ -75,15 +71,11 @@ fn parse(name: &str, text: &str) -> Result<Wordnet, Error> {
             place: source::shown(name, Some(line)),
             reason: reason.escape_debug().to_string(),
         };
-        let event = reader
-            .read_event()
-            .map_err(|error| malformed(error.to_string()))?;
+        let event = reader.read_event().map_err(|error| malformed(error.to_string()))?;
         match &event {
             Event::Start(element) | Event::Empty(element) => {
                 depth += usize::from(matches!(event, Event::Start(_)));
-                wordnet
-                    .add(element, line)
-                    .map_err(|error| malformed(error.to_string()))?;
+                wordnet.add(element, line).map_err(|error| malformed(error.to_string()))?;
             }
             Event::End(_) => depth -= 1,
             Event::Eof if depth > 0 => return Err(malformed("an element is not closed".into())),
@@ -97,18 +89,14 @@ impl Wordnet {
     fn add(&mut self, element: &BytesStart, line: u64) -> quick_xml::Result<()> {
         let attribute = |name: &str| -> quick_xml::Result<String> {
             Ok(match element.try_get_attribute(name)? {
-                Some(found) => found
-                    .normalized_value(XmlVersion::Implicit1_0)?
-                    .into_owned(),
+                Some(found) => found.normalized_value(XmlVersion::Implicit1_0)?.into_owned(),
                 None => String::new(),
             })
         };
         match element.local_name().as_ref() {
             "LexicalEntry" | "ExternalLexicalEntry" => self.lemma.clear(),
             "Lemma" => self.lemma = attribute("writtenForm")?,
-            "Sense" => self
-                .senses
-                .push((line, self.lemma.clone(), attribute("synset")?)),
+            "Sense" => self.senses.push((line, self.lemma.clone(), attribute("synset")?)),
             "Synset" => {
                 self.ili.insert(attribute("id")?, attribute("ili")?);
             }

@@ -97,15 +97,11 @@ impl Translations {
     /// The Tamil tables of the Extended Open Multilingual Wordnet.
     pub fn embedded() -> Self {
         static EMBEDDED: LazyLock<Translations> = LazyLock::new(|| {
-            let tables: [&[u8]; 2] = [
-                table::embedded!("tamil-cldr"),
-                table::embedded!("tamil-wiktionary"),
-            ];
+            let tables: [&[u8]; 2] =
+                [table::embedded!("tamil-cldr"), table::embedded!("tamil-wiktionary")];
             let open =
                 |table| fst::Map::new(Bytes::from_static(table)).expect("the table is a map");
-            Translations {
-                tables: tables.map(open).into(),
-            }
+            Translations { tables: tables.map(open).into() }
         });
         EMBEDDED.clone()
     }
@@ -163,11 +159,7 @@ impl Translations {
     ) -> Vec<(T, f32)> {
         let prefix = link.key(subject, &[]);
         let mut links = Vec::new();
-        for table in self
-            .tables
-            .iter()
-            .filter(|table| has_prefix(table, &prefix))
-        {
+        for table in self.tables.iter().filter(|table| has_prefix(table, &prefix)) {
             let mut keys = table.range().ge(&prefix).into_stream();
             while let Some((key, weight)) = keys.next()
                 && let Some(object) = key.strip_prefix(&prefix[..])

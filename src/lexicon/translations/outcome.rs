@@ -61,24 +61,14 @@ impl Outcome {
 
     pub fn report(self, name: &str, report: &mut Report) -> Result<(), Error> {
         if self.resolved == 0 {
-            let remarked = self
-                .remarks
-                .values()
-                .map(|rows| format!(", such as {}", example(&rows[0])));
-            let bad = self
-                .bad
-                .iter()
-                .map(|(line, cause)| format!(" (line {line}: {cause})"));
+            let remarked =
+                self.remarks.values().map(|rows| format!(", such as {}", example(&rows[0])));
+            let bad = self.bad.iter().map(|(line, cause)| format!(" (line {line}: {cause})"));
             let example = remarked.chain(bad).next().unwrap_or_default();
-            return Err(Error::NothingResolves {
-                file: source::shown(name, None),
-                example,
-            });
+            return Err(Error::NothingResolves { file: source::shown(name, None), example });
         }
         for (line, cause) in self.bad {
-            report
-                .bad_rows
-                .push(format!("{}: {cause}", source::shown(name, Some(line))));
+            report.bad_rows.push(format!("{}: {cause}", source::shown(name, Some(line))));
         }
         for (remark, rows) in self.remarks {
             let examples: Vec<_> = rows.iter().take(EXAMPLES).map(example).collect();

@@ -45,13 +45,11 @@ pub(super) fn read(name: &str, text: &str, builder: &mut Builder) -> Result<Outc
         }
     }
     let has_id = |row: &Row| parse_synset_id(row.get(0)).is_some();
-    Ok(
-        if rows.iter().filter(|row| has_id(row)).count() * 2 >= rows.len() {
-            read_omw(&rows, builder)
-        } else {
-            read_word_list(&rows, builder)
-        },
-    )
+    Ok(if rows.iter().filter(|row| has_id(row)).count() * 2 >= rows.len() {
+        read_omw(&rows, builder)
+    } else {
+        read_word_list(&rows, builder)
+    })
 }
 
 fn is_column_name(cell: &str) -> bool {
@@ -62,9 +60,7 @@ fn is_column_name(cell: &str) -> bool {
 fn keep_named_columns(rows: &mut [Row]) {
     let named = |row: &Row| {
         let columns = (0..row.cells.len()).filter(|&column| is_column_name(row.get(column)));
-        <[usize; 2]>::try_from(columns.collect::<Vec<_>>())
-            .ok()
-            .filter(|_| row.cells.len() > 2)
+        <[usize; 2]>::try_from(columns.collect::<Vec<_>>()).ok().filter(|_| row.cells.len() > 2)
     };
     if let Some(columns) = rows.iter().take(MAX_TITLE_ROWS + 1).find_map(named) {
         for row in rows.iter_mut().filter(|row| !row.get(0).starts_with('#')) {
@@ -75,10 +71,7 @@ fn keep_named_columns(rows: &mut [Row]) {
 
 /// The rows below a title and a header, if there are such.
 fn body(rows: &[Row], is_header: impl Fn(&Row) -> bool) -> &[Row] {
-    let titles = rows
-        .iter()
-        .take(MAX_TITLE_ROWS)
-        .take_while(|row| row.cells.len() == 1);
+    let titles = rows.iter().take(MAX_TITLE_ROWS).take_while(|row| row.cells.len() == 1);
     let rows = &rows[titles.count()..];
     &rows[usize::from(rows.first().is_some_and(is_header))..]
 }
@@ -86,24 +79,17 @@ fn body(rows: &[Row], is_header: impl Fn(&Row) -> bool) -> &[Row] {
 /// Rows of synset, kind and text: `02084071-n  tam:lemma  நாய்`.
 fn read_omw(rows: &[Row], builder: &mut Builder) -> Outcome {
     let mut outcome = Outcome::default();
-    for row in body(rows, |row| {
-        !row.get(0).contains(|c: char| c.is_ascii_digit())
-    }) {
+    for row in body(rows, |row| !row.get(0).contains(|c: char| c.is_ascii_digit())) {
         let kind = row.get(1).to_lowercase();
         let lemma = match (kind.rsplit(':').next(), &row.cells[..]) {
             (Some("def" | "exe" | "root"), [_, _, _, ..]) => continue,
             (Some("lemma" | "brokenplural"), [_, _, lemma, ..]) => Ok(lemma),
             (_, [_, lemma]) if !kind.ends_with("lemma") => Ok(lemma),
-            _ => Err(Miss::Bad(
-                "expected a synset, a kind such as tam:lemma, and a word".into(),
-            )),
+            _ => Err(Miss::Bad("expected a synset, a kind such as tam:lemma, and a word".into())),
         };
         let added = lemma.and_then(|lemma| match builder.synset(row.get(0)) {
             Some(synset) => builder.add_lemma(lemma, synset),
-            None => Err(Miss::Bad(format!(
-                "{} is no synset of WordNet 3.0",
-                quoted(row.get(0))
-            ))),
+            None => Err(Miss::Bad(format!("{} is no synset of WordNet 3.0", quoted(row.get(0))))),
         });
         outcome.record(row.line, added);
     }
@@ -111,18 +97,12 @@ fn read_omw(rows: &[Row], builder: &mut Builder) -> Outcome {
 }
 
 fn read_word_list(rows: &[Row], builder: &mut Builder) -> Outcome {
-    let rows = body(rows, |row| {
-        row.cells.iter().all(|cell| is_column_name(cell))
-    });
+    let rows = body(rows, |row| row.cells.iter().all(|cell| is_column_name(cell)));
     let known = |column| {
         let sample = rows.iter().step_by(rows.len() / SAMPLE_ROWS + 1);
         let cells = sample.map(|row| alternatives(row.get(column), true));
         cells
-            .filter(|words| {
-                words
-                    .iter()
-                    .any(|word| !builder.lexicon.lookup(word).is_empty())
-            })
+            .filter(|words| words.iter().any(|word| !builder.lexicon.lookup(word).is_empty()))
             .count()
     };
     let english_first = known(0) > known(1);
@@ -150,20 +130,16 @@ fn is_latin(cell: &str) -> bool {
 
 fn add_row(word: &str, english: &str, builder: &mut Builder) -> Result<(), Miss> {
     let sides = [alternatives(word, false), alternatives(english, true)];
-    let [words, meanings] = sides.each_ref().map(|side| {
-        side.iter()
-            .filter_map(|text| Phrase::new(text))
-            .collect::<Vec<_>>()
-    });
+    let [words, meanings] = sides
+        .each_ref()
+        .map(|side| side.iter().filter_map(|text| Phrase::new(text)).collect::<Vec<_>>());
     for (cell, phrases) in [(word, &words), (english, &meanings)] {
         if phrases.is_empty() {
             return Err(Miss::Remark(Remark::NoPhrase, cell.into()));
         }
     }
     if words.len() * meanings.len() > MAX_PAIRS {
-        return Err(Miss::Bad(format!(
-            "the row makes more than {MAX_PAIRS} pairs; split it"
-        )));
+        return Err(Miss::Bad(format!("the row makes more than {MAX_PAIRS} pairs; split it")));
     }
     let mut resolved = false;
     for word in &words {
@@ -171,9 +147,7 @@ fn add_row(word: &str, english: &str, builder: &mut Builder) -> Result<(), Miss>
             resolved |= builder.add_pair(word, meaning);
         }
     }
-    resolved
-        .then_some(())
-        .ok_or_else(|| Miss::Remark(Remark::UnknownEnglish, english.into()))
+    resolved.then_some(()).ok_or_else(|| Miss::Remark(Remark::UnknownEnglish, english.into()))
 }
 
 /// Each alternative on one side of a row is paired with each on the other.

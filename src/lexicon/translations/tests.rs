@@ -47,10 +47,7 @@ fn every_format_reaches_the_synset() {
     for file in texts.map(Vec::from).into_iter().chain(gzipped.finish()) {
         let (translations, report) = compile(&file).unwrap();
         assert_eq!(first_sense(&translations, "ஞமலிகளை"), DOG);
-        assert!(
-            report.bad_rows.is_empty() && report.notes.is_empty(),
-            "{report:?}"
-        );
+        assert!(report.bad_rows.is_empty() && report.notes.is_empty(), "{report:?}");
     }
 }
 
@@ -72,11 +69,7 @@ fn phrases_are_found_both_ways() {
     assert!(!translations.continues(&phrase));
     let senses = translations.senses(&phrase);
     assert!((senses.iter().map(|sense| sense.1).sum::<f32>() - 1.0).abs() < 1e-5);
-    assert!(
-        translations
-            .words(senses[0].0)
-            .contains(&("வீட்டுக் கடன்".into(), 1.0))
-    );
+    assert!(translations.words(senses[0].0).contains(&("வீட்டுக் கடன்".into(), 1.0)));
     assert_eq!(translations.pairs(&phrase), ["mortgage"]);
 }
 
@@ -96,17 +89,9 @@ fn bad_rows_are_named_and_unknown_english_is_kept() {
 
 #[test]
 fn a_file_in_which_nothing_resolves_is_refused() {
-    for file in [
-        "",
-        "ஞமலி\tநாய்\n",
-        "99999999-n\ttam:lemma\tபூனை\n",
-        "<html/>",
-        &lmf("x-1", "in"),
-    ] {
-        assert!(
-            matches!(compile(file), Err(Error::NothingResolves { .. })),
-            "{file}"
-        );
+    for file in ["", "ஞமலி\tநாய்\n", "99999999-n\ttam:lemma\tபூனை\n", "<html/>", &lmf("x-1", "in")]
+    {
+        assert!(matches!(compile(file), Err(Error::NothingResolves { .. })), "{file}");
     }
     let cut = lmf("x-1", "i46360").replace("</LexicalResource>", "");
     assert!(matches!(compile(cut), Err(Error::Xml { .. })));

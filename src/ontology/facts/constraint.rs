@@ -37,11 +37,7 @@ enum Slot {
 impl Facts {
     /// Reads a constraint in the syntax of [`pattern`].
     pub(crate) fn constraint(&self, text: &str) -> Result<Constraint, Error> {
-        let mut reading = Reading {
-            facts: self,
-            keywords: Vec::new(),
-            notes: Vec::new(),
-        };
+        let mut reading = Reading { facts: self, keywords: Vec::new(), notes: Vec::new() };
         let mut degrees = vec![1.0; self.individuals.len()];
         for clause in pattern::clauses(text)? {
             reading.apply(&clause, &mut degrees)?;
@@ -57,15 +53,9 @@ impl Facts {
         if satisfying.is_empty() {
             add_direction(&mut evidence, 1.0, words(&reading.keywords.join("\n")));
         }
-        let individuals = satisfying
-            .iter()
-            .map(|&(id, _)| (self.label(id).to_owned(), id))
-            .collect();
-        Ok(Constraint {
-            individuals,
-            evidence,
-            notes: reading.notes,
-        })
+        let individuals =
+            satisfying.iter().map(|&(id, _)| (self.label(id).to_owned(), id)).collect();
+        Ok(Constraint { individuals, evidence, notes: reading.notes })
     }
 
     /// Cosines add up, so the vectors of all associated entities are summed once, not for each page.
@@ -80,9 +70,7 @@ impl Facts {
                 .sum::<usize>()
         };
         if satisfying.iter().map(|&(id, _)| reach(id)).sum::<usize>() > MAX_STEPS {
-            return Err(Error::TooWide(
-                "add a condition, so that fewer individuals satisfy it",
-            ));
+            return Err(Error::TooWide("add a condition, so that fewer individuals satisfy it"));
         }
         let mut weights = BTreeMap::<Id, f64>::new();
         for &(id, degree) in satisfying {
@@ -111,10 +99,8 @@ impl Facts {
     fn subjects(&self, properties: &HashSet<Id>, passes: impl Fn(Id) -> bool) -> HashSet<Id> {
         let (mut direct, mut inward) = (Vec::new(), HashMap::<Id, Vec<Id>>::default());
         for &id in &self.individuals {
-            for fact in self.entities[id]
-                .facts
-                .iter()
-                .filter(|fact| properties.contains(&fact.property))
+            for fact in
+                self.entities[id].facts.iter().filter(|fact| properties.contains(&fact.property))
             {
                 if passes(fact.value) {
                     direct.push(id);
@@ -137,46 +123,24 @@ struct Reading<'a> {
 impl Reading<'_> {
     /// Lowers each individual's degree to how it meets one condition.
     fn apply(&mut self, clause: &Clause, degrees: &mut [f64]) -> Result<(), Error> {
-        let alone = Term {
-            text: clause.name.clone(),
-            quoted: false,
-            weight: crate::ontology::Degree::ONE,
-        };
-        let slot = if clause.test.is_some() {
-            self.slot(&clause.name)
-        } else {
-            Slot::Class
-        };
+        let alone =
+            Term { text: clause.name.clone(), quoted: false, weight: crate::ontology::Degree::ONE };
+        let slot = if clause.test.is_some() { self.slot(&clause.name) } else { Slot::Class };
         let (comparison, choices) = match &clause.test {
-            None => (
-                Comparison::Equal,
-                vec![Choice {
-                    excluded: false,
-                    terms: vec![alone],
-                }],
-            ),
+            None => (Comparison::Equal, vec![Choice { excluded: false, terms: vec![alone] }]),
             Some(Test::Graded(choices)) => (Comparison::Equal, choices.clone()),
-            Some(Test::Crisp(Comparison::Unequal, terms)) => (
-                Comparison::Equal,
-                vec![Choice {
-                    excluded: true,
-                    terms: terms.clone(),
-                }],
-            ),
-            Some(Test::Crisp(comparison, terms)) => (
-                *comparison,
-                vec![Choice {
-                    excluded: false,
-                    terms: terms.clone(),
-                }],
-            ),
+            Some(Test::Crisp(Comparison::Unequal, terms)) => {
+                (Comparison::Equal, vec![Choice { excluded: true, terms: terms.clone() }])
+            }
+            Some(Test::Crisp(comparison, terms)) => {
+                (*comparison, vec![Choice { excluded: false, terms: terms.clone() }])
+            }
         };
         let floor = f64::from(f32::from(clause.importance.complement()));
         for Choice { excluded, terms } in choices {
             let mut meeting = Vec::new();
             for term in &terms {
-                self.keywords
-                    .extend((!excluded).then(|| spoken(&term.text)));
+                self.keywords.extend((!excluded).then(|| spoken(&term.text)));
                 meeting.push((
                     self.meeting(&slot, comparison, term)?,
                     f64::from(f32::from(term.weight)),
@@ -202,11 +166,9 @@ impl Reading<'_> {
         match &*lower {
             "type" | "class" => Slot::Class,
             "name" | "label" | "title" => Slot::Name,
-            _ => Slot::Properties(self.facts.below(&self.find(
-                name,
-                &[Kind::Property],
-                "property",
-            ))),
+            _ => {
+                Slot::Properties(self.facts.below(&self.find(name, &[Kind::Property], "property")))
+            }
         }
     }
 
@@ -234,10 +196,9 @@ impl Reading<'_> {
             (Slot::Class, Comparison::Equal) => {
                 Ok(facts.below(&self.find(text, VALUES, "class or individual")))
             }
-            (Slot::Name, Comparison::Equal) => Ok(self
-                .find(text, &[Kind::Individual], "individual")
-                .into_iter()
-                .collect()),
+            (Slot::Name, Comparison::Equal) => {
+                Ok(self.find(text, &[Kind::Individual], "individual").into_iter().collect())
+            }
             (Slot::Properties(properties), Comparison::Equal) => {
                 let (values, key) = (facts.below(&facts.find(text, VALUES)), &keys(text)[0]);
                 let range = span(text)
@@ -260,9 +221,7 @@ impl Reading<'_> {
             }
             (Slot::Properties(properties), _) => {
                 let (low, high) = span(text).ok_or_else(|| {
-                    Error::Unfit(format!(
-                        "{text:?} is not a number, or a date such as 2024-03-01"
-                    ))
+                    Error::Unfit(format!("{text:?} is not a number, or a date such as 2024-03-01"))
                 })?;
                 let passes = |(start, end): (f64, f64)| match comparison {
                     Comparison::Less => end < low,

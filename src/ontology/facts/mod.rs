@@ -113,10 +113,7 @@ impl Facts {
 
     /// The entities of these kinds that have this IRI or label.
     fn find(&self, name: &str, kinds: &[Kind]) -> Vec<Id> {
-        let keys = [name.to_owned()]
-            .into_iter()
-            .chain(keys(name))
-            .filter(|key| key != "~");
+        let keys = [name.to_owned()].into_iter().chain(keys(name)).filter(|key| key != "~");
         let of_kind = |ids: &Vec<Id>| {
             ids.iter()
                 .copied()
@@ -154,9 +151,7 @@ impl Facts {
     fn classes(&self, id: Id) -> impl Iterator<Item = Id> + Clone {
         let parents = &self.entities[id].parents;
         parents.iter().copied().filter(|&class| {
-            !parents
-                .iter()
-                .any(|&other| other != class && self.covers(class, other))
+            !parents.iter().any(|&other| other != class && self.covers(class, other))
         })
     }
 
@@ -172,29 +167,13 @@ impl Facts {
     /// links are not followed, or a product's siblings would be evidence for it.
     fn associations(&self, id: Id) -> HashMap<Id, f64> {
         let links = |id: Id| {
-            let Entity {
-                facts,
-                parents,
-                kind,
-                ..
-            } = &self.entities[id];
-            let values = facts
-                .iter()
-                .filter(|fact| !fact.is_inverse)
-                .map(|fact| fact.value);
-            let classes = parents
-                .iter()
-                .copied()
-                .filter(move |_| *kind == Kind::Individual);
-            values
-                .filter(|&value| self.entities[value].kind != Kind::Literal)
-                .chain(classes)
+            let Entity { facts, parents, kind, .. } = &self.entities[id];
+            let values = facts.iter().filter(|fact| !fact.is_inverse).map(|fact| fact.value);
+            let classes = parents.iter().copied().filter(move |_| *kind == Kind::Individual);
+            values.filter(|&value| self.entities[value].kind != Kind::Literal).chain(classes)
         };
         let second = links(id).flat_map(links).map(|far| (far, 0.25));
-        second
-            .chain(links(id).map(|near| (near, 0.5)))
-            .chain([(id, 1.0)])
-            .collect()
+        second.chain(links(id).map(|near| (near, 0.5))).chain([(id, 1.0)]).collect()
     }
 
     /// The stems of an entity's labels at weight 2, and of an individual's classes and properties at 1.
@@ -231,12 +210,7 @@ pub(crate) fn words(text: &str) -> Words {
 
 /// Adds the direction of a vector at this length.
 pub(crate) fn add_direction(sum: &mut Words, length: f64, vector: Words) {
-    let scale = length
-        / vector
-            .values()
-            .map(|(_, weight)| weight * weight)
-            .sum::<f64>()
-            .sqrt();
+    let scale = length / vector.values().map(|(_, weight)| weight * weight).sum::<f64>().sqrt();
     for (stem, (word, weight)) in vector {
         sum.entry(stem).or_insert((word, 0.0)).1 += scale * weight;
     }

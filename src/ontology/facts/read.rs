@@ -56,12 +56,7 @@ impl Facts {
                 (self.entities[id].parents, self.entities[id].depth) = (parents, depth);
             } else if !std::mem::replace(&mut seen[id], true) {
                 stack.push((id, true));
-                stack.extend(
-                    self.entities[id]
-                        .parents
-                        .iter()
-                        .map(|&parent| (parent, false)),
-                );
+                stack.extend(self.entities[id].parents.iter().map(|&parent| (parent, false)));
             }
         }
     }
@@ -71,9 +66,7 @@ impl Facts {
         let mut uses = vec![0; self.entities.len()];
         for entity in &mut self.entities {
             entity.facts.sort_unstable();
-            entity
-                .facts
-                .dedup_by_key(|fact| (fact.property, fact.value));
+            entity.facts.dedup_by_key(|fact| (fact.property, fact.value));
         }
         self.individuals = (0..self.entities.len())
             .filter(|&id| self.entities[id].kind == Kind::Individual)
@@ -81,21 +74,12 @@ impl Facts {
         for &id in &self.individuals {
             self.lineage(id).iter().for_each(|&class| uses[class] += 1);
             for (property, facts) in self.by_property(id) {
-                self.lineage(property)
-                    .iter()
-                    .for_each(|&above| uses[above] += facts.len());
+                self.lineage(property).iter().for_each(|&above| uses[above] += facts.len());
             }
         }
-        self.fact_count = self
-            .individuals
-            .iter()
-            .map(|&id| self.entities[id].facts.len())
-            .sum();
-        for (id, entity) in self
-            .entities
-            .iter_mut()
-            .enumerate()
-            .filter(|(_, entity)| entity.kind != Kind::Literal)
+        self.fact_count = self.individuals.iter().map(|&id| self.entities[id].facts.len()).sum();
+        for (id, entity) in
+            self.entities.iter_mut().enumerate().filter(|(_, entity)| entity.kind != Kind::Literal)
         {
             entity.uses = uses[id];
             let local = entity.iri.as_deref().map(rdf::readable_name);
@@ -154,11 +138,7 @@ impl Reader<'_> {
 
     /// The local name of a term of RDF, RDF Schema or OWL; empty for any other.
     fn keyword(&self, node: Node) -> &str {
-        if self.is_built_in(node) {
-            self.graph.local_name(node)
-        } else {
-            ""
-        }
+        if self.is_built_in(node) { self.graph.local_name(node) } else { "" }
     }
 
     fn number_nodes(&mut self) {
@@ -166,17 +146,11 @@ impl Reader<'_> {
         for node in graph.nodes() {
             let id = match (
                 graph.term(node),
-                graph
-                    .iri(node)
-                    .and_then(|iri| self.ontology.identified(iri)),
+                graph.iri(node).and_then(|iri| self.ontology.identified(iri)),
             ) {
                 (_, Some(concept)) => self.concept(concept),
                 (Term::Literal(literal), _) => {
-                    let is_text = literal
-                        .datatype()
-                        .as_str()
-                        .to_lowercase()
-                        .ends_with("string");
+                    let is_text = literal.datatype().as_str().to_lowercase().ends_with("string");
                     let number = literal
                         .value()
                         .trim()
@@ -191,10 +165,8 @@ impl Reader<'_> {
                         ..Entity::default()
                     })
                 }
-                _ => self.push(Entity {
-                    iri: graph.iri(node).map(String::from),
-                    ..Entity::default()
-                }),
+                _ => self
+                    .push(Entity { iri: graph.iri(node).map(String::from), ..Entity::default() }),
             };
             self.ids.push(id);
             let labels = &mut self.facts.entities[id].labels;
@@ -244,11 +216,9 @@ impl Reader<'_> {
             }
             let (property, value) = (self.ids[predicate], self.ids[object]);
             match (self.keyword(predicate), self.keyword(object)) {
-                ("", _) => self.entity(subject).facts.push(Fact {
-                    property,
-                    value,
-                    is_inverse: false,
-                }),
+                ("", _) => {
+                    self.entity(subject).facts.push(Fact { property, value, is_inverse: false })
+                }
                 ("type", "") if self.graph.iri(object).is_some() => {
                     self.entity(subject).parents.push(value)
                 }
@@ -292,10 +262,7 @@ impl Reader<'_> {
         for node in self.graph.nodes().filter(|&node| {
             self.graph.iri(node).is_some() && !self.graph.statements(node).is_empty()
         }) {
-            prescribed
-                .entry(self.ids[node])
-                .or_default()
-                .extend(self.prescribed_by(node));
+            prescribed.entry(self.ids[node]).or_default().extend(self.prescribed_by(node));
         }
         for id in 0..self.facts.entities.len() {
             if self.facts.entities[id].kind == Kind::Individual {
@@ -348,11 +315,7 @@ impl Reader<'_> {
             let (property, other) = (self.ids[subject], self.ids[object]);
             match (self.keyword(predicate), self.keyword(object)) {
                 ("inverseOf", _)
-                    if self
-                        .graph
-                        .iri(subject)
-                        .and(self.graph.iri(object))
-                        .is_some() =>
+                    if self.graph.iri(subject).and(self.graph.iri(object)).is_some() =>
                 {
                     inverses.extend([(property, other), (other, property)])
                 }
@@ -368,11 +331,7 @@ impl Reader<'_> {
         let reversed = facts.filter_map(|(subject, fact)| {
             Some((
                 fact.value,
-                Fact {
-                    property: *inverses.get(&fact.property)?,
-                    value: subject,
-                    is_inverse: true,
-                },
+                Fact { property: *inverses.get(&fact.property)?, value: subject, is_inverse: true },
             ))
         });
         for (subject, fact) in reversed.collect::<Vec<_>>() {

@@ -66,11 +66,7 @@ impl Parts {
 }
 
 fn ratio(part: f64, whole: f64) -> f64 {
-    if whole > 0.0 {
-        (part / whole).min(1.0)
-    } else {
-        0.0
-    }
+    if whole > 0.0 { (part / whole).min(1.0) } else { 0.0 }
 }
 
 impl Facts {
@@ -87,11 +83,7 @@ impl Facts {
     ) -> Result<Vec<SimilarIndividual>, Error> {
         let given = self.individual(name)?;
         if weighting != Weighting::Balanced
-            && self.entities[given]
-                .facts
-                .len()
-                .saturating_mul(self.fact_count)
-                > MAX_STEPS
+            && self.entities[given].facts.len().saturating_mul(self.fact_count) > MAX_STEPS
         {
             return Err(Error::TooWide(
                 "use the balanced weighting, which does not compare every pair",
@@ -112,14 +104,9 @@ impl Facts {
         };
         let most = scaled(own, given).sum();
         let compare = |&other: &Id| {
-            let iri = self.entities[other]
-                .iri
-                .clone()
-                .filter(|_| other != given)?;
-            let parts = scaled(
-                Some(measure.parts(given, other)).filter(|parts| parts.sum() > 0.0)?,
-                other,
-            );
+            let iri = self.entities[other].iri.clone().filter(|_| other != given)?;
+            let parts =
+                scaled(Some(measure.parts(given, other)).filter(|parts| parts.sum() > 0.0)?, other);
             Some(SimilarIndividual {
                 name: self.label(other).into(),
                 iri,
@@ -130,21 +117,14 @@ impl Facts {
         let mut found: Vec<_> = self.individuals.par_iter().filter_map(compare).collect();
         // Rounded, so that the order in which a file lists its facts cannot break a tie.
         found.sort_by_cached_key(|one| {
-            (
-                Reverse((one.parts.sum() * 1e9).round() as i64),
-                one.name.clone(),
-                one.iri.clone(),
-            )
+            (Reverse((one.parts.sum() * 1e9).round() as i64), one.name.clone(), one.iri.clone())
         });
         Ok(found)
     }
 
     /// The IRI of the individual with this name.
     pub fn iri(&self, name: &str) -> Result<&str, Error> {
-        Ok(self.entities[self.individual(name)?]
-            .iri
-            .as_deref()
-            .unwrap_or_default())
+        Ok(self.entities[self.individual(name)?].iri.as_deref().unwrap_or_default())
     }
 
     fn individual(&self, name: &str) -> Result<Id, Error> {
@@ -172,11 +152,8 @@ impl Facts {
     /// α: how rare the members of a class, or the facts of a property, are.
     pub(super) fn information(&self, id: Id) -> f64 {
         let entity = &self.entities[id];
-        let all = if entity.kind == Kind::Property {
-            self.fact_count
-        } else {
-            self.individuals.len()
-        };
+        let all =
+            if entity.kind == Kind::Property { self.fact_count } else { self.individuals.len() };
         (all.max(1) as f64 / entity.uses.max(1) as f64).ln()
     }
 
@@ -205,10 +182,10 @@ struct Measure<'a> {
 
 impl Measure<'_> {
     fn parts(&self, a: Id, b: Id) -> Parts {
-        let values = self.values.as_ref().map_or_else(
-            || self.all_pairs_of_values(a, b),
-            |values| values.shared(a, b),
-        );
+        let values = self
+            .values
+            .as_ref()
+            .map_or_else(|| self.all_pairs_of_values(a, b), |values| values.shared(a, b));
         // Adding 0 turns the -0 of an empty sum into 0.
         Parts {
             inheritance: self.inheritance(a, b, Depths::Classes) + 0.0,
@@ -219,13 +196,8 @@ impl Measure<'_> {
 
     fn pair(&self, x: Id, y: Id, depths: Depths) -> Option<Pair> {
         let facts = self.facts;
-        let common = facts.deepest(
-            facts
-                .lineage(x)
-                .iter()
-                .copied()
-                .filter(|&above| facts.covers(above, y)),
-        )?;
+        let common = facts
+            .deepest(facts.lineage(x).iter().copied().filter(|&above| facts.covers(above, y)))?;
         let [top, left, right] = [common, x, y].map(|id| f64::from(facts.entities[id].depth));
         let ratio = match depths {
             Depths::Classes => 2.0 * top / (left + right),
@@ -235,12 +207,7 @@ impl Measure<'_> {
         let (x, y) = (facts.information(x), facts.information(y));
         Some((
             common,
-            ratio
-                * if self.weighting == Weighting::Product {
-                    x * y
-                } else {
-                    x.min(y).powi(2)
-                },
+            ratio * if self.weighting == Weighting::Product { x * y } else { x.min(y).powi(2) },
         ))
     }
 
@@ -250,11 +217,10 @@ impl Measure<'_> {
         let key = |id: Id| (facts.entities[id].depth, id);
         // For each class, the best pair filed under it and the sum over its children.
         let mut open = BTreeMap::<_, (f64, f64)>::new();
-        for (common, score) in facts.classes(a).flat_map(|x| {
-            facts
-                .classes(b)
-                .filter_map(move |y| self.pair(x, y, depths))
-        }) {
+        for (common, score) in facts
+            .classes(a)
+            .flat_map(|x| facts.classes(b).filter_map(move |y| self.pair(x, y, depths)))
+        {
             let filed = &mut open.entry(key(common)).or_default().0;
             *filed = filed.max(score);
         }
@@ -274,9 +240,7 @@ impl Measure<'_> {
     fn properties(&self, a: Id, b: Id) -> f64 {
         let facts = self.facts;
         let pairs = facts.by_property(a).flat_map(|(p, _)| {
-            facts
-                .by_property(b)
-                .filter_map(move |(q, _)| self.pair(p, q, Depths::Classes))
+            facts.by_property(b).filter_map(move |(q, _)| self.pair(p, q, Depths::Classes))
         });
         let mut pairs: Vec<Pair> = pairs.collect();
         let tie = |id: Id| (Reverse(facts.entities[id].depth), facts.label(id));
@@ -298,19 +262,13 @@ impl Measure<'_> {
             Kind::Individual => self.inheritance(
                 r,
                 s,
-                if r == s {
-                    Depths::SameValue
-                } else {
-                    Depths::DistinctValues
-                },
+                if r == s { Depths::SameValue } else { Depths::DistinctValues },
             ),
             _ => f64::from(r == s),
         };
         let mut sum = 0.0;
-        for ((p, ours), (q, theirs)) in self
-            .facts
-            .by_property(a)
-            .flat_map(|p| self.facts.by_property(b).map(move |q| (p, q)))
+        for ((p, ours), (q, theirs)) in
+            self.facts.by_property(a).flat_map(|p| self.facts.by_property(b).map(move |q| (p, q)))
         {
             if let Some((_, score)) = self.pair(p, q, Depths::Classes) {
                 sum += score

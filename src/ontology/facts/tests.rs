@@ -10,11 +10,7 @@ fn read(turtle: &str) -> Facts {
         "@prefix : <urn:x:> . @prefix rdfs: <http://www.w3.org/2000/01/rdf-schema#> .\n{turtle}"
     );
     let (compiled, _) = Ontology::compile(&[("kb.ttl", turtle.as_bytes())]).unwrap();
-    Facts::read(
-        &Ontology::open(compiled.into()).unwrap(),
-        &[("kb.ttl".into(), turtle)],
-    )
-    .unwrap()
+    Facts::read(&Ontology::open(compiled.into()).unwrap(), &[("kb.ttl".into(), turtle)]).unwrap()
 }
 
 fn examples() -> Value {
@@ -28,24 +24,15 @@ fn the_phone_has_the_papers_associations_and_vectors() {
     );
     let example = &examples()["retrieval"];
     let associations = facts.associations(facts.find("1110", &[Kind::Individual])[0]);
-    assert_eq!(
-        associations.len(),
-        example["association"].as_object().unwrap().len()
-    );
+    assert_eq!(associations.len(), example["association"].as_object().unwrap().len());
     for (id, association) in associations {
-        assert_eq!(
-            Some(association),
-            example["association"][facts.label(id)].as_f64()
-        );
+        assert_eq!(Some(association), example["association"][facts.label(id)].as_f64());
         let vector: BTreeMap<_, _> = facts
             .vector(id)
             .into_values()
             .map(|(word, weight)| (word.to_lowercase(), weight as u64))
             .collect();
-        assert_eq!(
-            serde_json::json!(vector),
-            example["entity_vectors"][facts.label(id)]
-        );
+        assert_eq!(serde_json::json!(vector), example["entity_vectors"][facts.label(id)]);
     }
 }
 

@@ -22,24 +22,14 @@ pub(super) struct Values<'a> {
 impl<'a> Values<'a> {
     pub fn new(facts: &'a Facts) -> Self {
         let (mut holders, mut numbers) = (HashMap::default(), HashMap::<_, Vec<_>>::default());
-        for fact in facts
-            .individuals
-            .iter()
-            .flat_map(|&id| &facts.entities[id].facts)
-        {
+        for fact in facts.individuals.iter().flat_map(|&id| &facts.entities[id].facts) {
             match facts.entities[fact.value].number {
                 Some(number) => numbers.entry(fact.property).or_default().push(number),
                 None => *holders.entry((fact.property, fact.value)).or_default() += 1,
             }
         }
-        numbers
-            .values_mut()
-            .for_each(|numbers| numbers.sort_by(f64::total_cmp));
-        Self {
-            facts,
-            holders,
-            numbers,
-        }
+        numbers.values_mut().for_each(|numbers| numbers.sort_by(f64::total_cmp));
+        Self { facts, holders, numbers }
     }
 
     /// The sum over the facts of `a` of what each earns against the same property of `b`.
@@ -54,10 +44,8 @@ impl<'a> Values<'a> {
                 .flat_map(|&class| self.facts.lineage(class))
                 .copied()
                 .collect();
-            let mut numbers: Vec<_> = theirs
-                .iter()
-                .filter_map(|fact| entities[fact.value].number)
-                .collect();
+            let mut numbers: Vec<_> =
+                theirs.iter().filter_map(|fact| entities[fact.value].number).collect();
             numbers.sort_by(f64::total_cmp);
             // One statement in six languages is one statement.
             let has_english = ours.iter().any(|fact| !entities[fact.value].is_foreign);
@@ -74,17 +62,12 @@ impl<'a> Values<'a> {
     }
 
     fn information(&self, holders: usize) -> f64 {
-        (self.facts.individuals.len() as f64 / holders.max(1) as f64)
-            .ln()
-            .max(0.0)
+        (self.facts.individuals.len() as f64 / holders.max(1) as f64).ln().max(0.0)
     }
 
     fn likeness(&self, fact: &Fact, theirs: &[Fact], their_classes: &HashSet<Id>) -> f64 {
         let own = self.information(self.holders[&(fact.property, fact.value)]);
-        if theirs
-            .binary_search_by_key(&fact.value, |theirs| theirs.value)
-            .is_ok()
-        {
+        if theirs.binary_search_by_key(&fact.value, |theirs| theirs.value).is_ok() {
             return own;
         }
         let classes = self.facts.entities[fact.value]
@@ -99,19 +82,13 @@ impl<'a> Values<'a> {
 
     /// Lin's measure for ordered values: the fewer individuals lie between two, the nearer they are.
     fn nearness(&self, property: Id, ours: f64, theirs: &[f64]) -> f64 {
-        let (all, place) = (
-            &self.numbers[&property],
-            theirs.partition_point(|&number| number < ours),
-        );
+        let (all, place) =
+            (&self.numbers[&property], theirs.partition_point(|&number| number < ours));
         let between = |&other: &f64| {
             all.partition_point(|&number| number <= ours.max(other))
                 - all.partition_point(|&number| number < ours.min(other))
         };
-        let nearest = theirs[place.saturating_sub(1)..]
-            .iter()
-            .take(2)
-            .map(between)
-            .min();
+        let nearest = theirs[place.saturating_sub(1)..].iter().take(2).map(between).min();
         nearest.map_or(0.0, |holders| self.information(holders))
     }
 }

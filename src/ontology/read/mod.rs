@@ -62,11 +62,7 @@ impl FileReport {
     }
 
     fn error(&self, line: Option<u64>, message: String) -> source::Error {
-        source::Error {
-            path: self.name.clone(),
-            line,
-            cause: Cause::Malformed(message),
-        }
+        source::Error { path: self.name.clone(), line, cause: Cause::Malformed(message) }
     }
 }
 
@@ -108,10 +104,7 @@ pub(super) fn all(files: &[(&str, &[u8])]) -> Result<(Draft, Report), Error> {
     for (number, &(name, bytes)) in files.iter().enumerate() {
         let text = source::decode_text(name, bytes)?;
         texts.push((Format::of(name, &text), number, text));
-        report.files.push(FileReport {
-            name: name.to_owned(),
-            ..FileReport::default()
-        });
+        report.files.push(FileReport { name: name.to_owned(), ..FileReport::default() });
     }
     texts.sort_by_key(|(format, ..)| format.turn());
     let mut draft = Draft::default();
@@ -131,10 +124,9 @@ fn one(
         .iter()
         .any(|start| text.trim_start().starts_with(start))
     {
-        return Err(report.error(
-            None,
-            "this OWL syntax is not read; save it as RDF/XML or Turtle".into(),
-        ));
+        return Err(
+            report.error(None, "this OWL syntax is not read; save it as RDF/XML or Turtle".into())
+        );
     }
     if text.trim().is_empty() {
         return Err(report.error(None, "the file is empty".into()));
@@ -156,13 +148,8 @@ fn one(
     if draft.size() > size_before {
         return Ok(());
     }
-    let empty = report.error(
-        None,
-        format!(
-            "read as {}, it holds no concept, label or link",
-            report.format
-        ),
-    );
+    let empty = report
+        .error(None, format!("read as {}, it holds no concept, label or link", report.format));
     Err(report.problems.drain(..).next().unwrap_or(empty))
 }
 
@@ -179,8 +166,5 @@ fn synonym_scope(scope: &str) -> Option<(Relation, Degree)> {
 /// Whether a property's name or identifier says that it joins a part and its whole.
 fn is_part_whole(property: &str) -> bool {
     let name = property.to_ascii_lowercase().replace(['_', ':', '-'], "");
-    matches!(
-        &*name,
-        "partof" | "ispartof" | "haspart" | "bfo0000050" | "bfo0000051"
-    )
+    matches!(&*name, "partof" | "ispartof" | "haspart" | "bfo0000050" | "bfo0000051")
 }

@@ -39,15 +39,9 @@ pub(super) fn read(text: &str, draft: &mut Draft, report: &mut FileReport) {
         } else if line.is_empty() || line.starts_with('!') {
             continue;
         } else if let Some((tag, value)) = line.split_once(':') {
-            lines.push(Line {
-                number,
-                tag: tag.trim(),
-                value: value.trim(),
-            });
+            lines.push(Line { number, tag: tag.trim(), value: value.trim() });
         } else {
-            reader
-                .report
-                .problem(number, "expected `tag: value` or `[Term]`");
+            reader.report.problem(number, "expected `tag: value` or `[Term]`");
         }
     }
     reader.stanza(kind, start, &lines);
@@ -55,12 +49,8 @@ pub(super) fn read(text: &str, draft: &mut Draft, report: &mut FileReport) {
 
 impl Reader<'_> {
     fn stanza(&mut self, kind: &str, start: u64, lines: &[Line]) {
-        let value = |tag| {
-            lines
-                .iter()
-                .find(|line| line.tag == tag)
-                .map(|line| first_word(line.value))
-        };
+        let value =
+            |tag| lines.iter().find(|line| line.tag == tag).map(|line| first_word(line.value));
         match kind {
             "" => {
                 let imports = lines.iter().filter(|line| line.tag == "import").count();
@@ -91,9 +81,7 @@ impl Reader<'_> {
             .collect();
         let (relation, degree, target) = match (line.tag, &words[..]) {
             ("name", _) => {
-                return self
-                    .draft
-                    .label(concept, Rank::Preferred, &unquoted(line.value));
+                return self.draft.label(concept, Rank::Preferred, &unquoted(line.value));
             }
             (tag, _) if tag.ends_with("synonym") => return self.synonym(concept, line),
             ("is_a" | "instance_of" | "intersection_of", [target]) => {
@@ -106,10 +94,9 @@ impl Reader<'_> {
             }
             ("relationship" | "intersection_of", [kind, _]) => return self.report.ignore(kind, 1),
             ("is_a" | "relationship", _) => {
-                return self.report.problem(
-                    line.number,
-                    "expected one identifier, as in `is_a: PO:0025099`",
-                );
+                return self
+                    .report
+                    .problem(line.number, "expected one identifier, as in `is_a: PO:0025099`");
             }
             (tag, _) if NOTES.contains(&tag) => return,
             (tag, _) => return self.report.ignore(tag, 1),
@@ -124,21 +111,13 @@ impl Reader<'_> {
     }
 
     fn synonym(&mut self, concept: ConceptId, line: &Line) {
-        let quoted = line
-            .value
-            .strip_prefix('"')
-            .map(|rest| unescape_until(rest, '"'));
+        let quoted = line.value.strip_prefix('"').map(|rest| unescape_until(rest, '"'));
         let Some((text, Some(rest))) = quoted else {
-            return self
-                .report
-                .problem(line.number, "a synonym is written in double quotes");
+            return self.report.problem(line.number, "a synonym is written in double quotes");
         };
 
         // Version 1.0 has the scope in the tag, as in `exact_synonym`.
-        let scope = line
-            .tag
-            .strip_suffix("_synonym")
-            .unwrap_or(first_word(rest));
+        let scope = line.tag.strip_suffix("_synonym").unwrap_or(first_word(rest));
         match super::synonym_scope(scope) {
             None => self.draft.label(concept, Rank::Alternative, &text),
             Some((relation, degree)) => self.draft.near_synonym(concept, relation, &text, degree),
@@ -153,10 +132,7 @@ fn first_word(value: &str) -> &str {
 /// A value without its trailing `{qualifiers}` and `! comment`.
 fn unquoted(value: &str) -> String {
     let (text, _) = unescape_until(value, '!');
-    let qualified = text
-        .trim_end()
-        .strip_suffix('}')
-        .and_then(|rest| rest.rsplit_once(" {"));
+    let qualified = text.trim_end().strip_suffix('}').and_then(|rest| rest.rsplit_once(" {"));
     qualified
         .filter(|(_, qualifiers)| qualifiers.contains('='))
         .map_or(&*text, |(name, _)| name)
@@ -168,11 +144,8 @@ fn unescape_until(value: &str, end: char) -> (String, Option<&str>) {
     let (mut text, mut chars) = (String::new(), value.chars());
     while let Some(c) = chars.next() {
         match c {
-            '\\' => text.extend(
-                chars
-                    .next()
-                    .map(|c| if matches!(c, 'n' | 't' | 'W') { ' ' } else { c }),
-            ),
+            '\\' => text
+                .extend(chars.next().map(|c| if matches!(c, 'n' | 't' | 'W') { ' ' } else { c })),
             c if c == end => return (text, Some(chars.as_str())),
             c => text.push(c),
         }

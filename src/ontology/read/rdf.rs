@@ -77,11 +77,7 @@ impl Graph {
         if let Some(&node) = self.nodes.get(name) {
             return node;
         }
-        let kinds = if rdf::is_built_in(name) {
-            1 << Kind::Other as u16
-        } else {
-            0
-        };
+        let kinds = if rdf::is_built_in(name) { 1 << Kind::Other as u16 } else { 0 };
         self.resources.push(Resource {
             named: !name.starts_with("_:"),
             kinds,
@@ -95,14 +91,7 @@ impl Graph {
         self.resources[node].kinds |= 1 << kind as u16;
     }
 
-    fn add(
-        &mut self,
-        Triple {
-            subject,
-            predicate,
-            object,
-        }: Triple,
-    ) {
+    fn add(&mut self, Triple { subject, predicate, object }: Triple) {
         let subject = match subject {
             NamedOrBlankNode::NamedNode(iri) => self.node(iri.as_str()),
             blank => self.node(&blank.to_string()),
@@ -110,18 +99,16 @@ impl Graph {
         let (value, tag) = match &object {
             Term::NamedNode(iri) => (iri.as_str(), "<"),
             Term::BlankNode(blank) => (blank.as_str(), "_"),
-            Term::Literal(literal) => (
-                literal.value(),
-                literal.language().unwrap_or(literal.datatype().as_str()),
-            ),
+            Term::Literal(literal) => {
+                (literal.value(), literal.language().unwrap_or(literal.datatype().as_str()))
+            }
         };
         let parts = [predicate.as_str(), value, tag];
-        if !self
-            .seen
-            .insert(parts.iter().fold(subject as u64, |hash, part| {
-                xxh3_64_with_seed(part.as_bytes(), hash)
-            }))
-        {
+        if !self.seen.insert(
+            parts
+                .iter()
+                .fold(subject as u64, |hash, part| xxh3_64_with_seed(part.as_bytes(), hash)),
+        ) {
             return;
         }
         let entry = self.predicates.entry(predicate.into_string());
@@ -135,9 +122,8 @@ impl Graph {
                 role @ (Role::Label(_) | Role::Synonym(..) | Role::LiteralForm),
                 Term::Literal(literal),
             ) => {
-                let is_english = literal
-                    .language()
-                    .is_none_or(|tag| tag == "en" || tag.starts_with("en-"));
+                let is_english =
+                    literal.language().is_none_or(|tag| tag == "en" || tag.starts_with("en-"));
                 self.texts.push((subject, role, is_english, value.into()));
             }
             (Role::Unknown, _) | (_, Term::Literal(_)) => *unused += 1,
@@ -175,12 +161,9 @@ impl Graph {
 
     /// Infers the kinds that files leave unsaid, and turns SKOS-XL labels into plain ones.
     fn classify(&mut self) {
-        let forms = self
-            .texts
-            .extract_if(.., |text| text.1 == Role::LiteralForm);
-        let forms: HashMap<_, _> = forms
-            .map(|(node, _, is_english, text)| (node, (is_english, text)))
-            .collect();
+        let forms = self.texts.extract_if(.., |text| text.1 == Role::LiteralForm);
+        let forms: HashMap<_, _> =
+            forms.map(|(node, _, is_english, text)| (node, (is_english, text))).collect();
         forms.keys().for_each(|&node| self.mark(node, Kind::Other));
         for index in 0..self.links.len() {
             let (subject, role, object) = self.links[index];
@@ -211,10 +194,8 @@ impl Graph {
             self.mark(subject, kinds[0]);
             self.mark(object, kinds[1]);
         }
-        for &(node, role, is_english, _) in self
-            .texts
-            .iter()
-            .filter(|text| matches!(text.1, Role::Label(_)))
+        for &(node, role, is_english, _) in
+            self.texts.iter().filter(|text| matches!(text.1, Role::Label(_)))
         {
             let resource = &mut self.resources[node];
             resource.has_label = true;
@@ -226,10 +207,7 @@ impl Graph {
     fn report(&self, report: &mut FileReport) {
         report.count("triples", self.seen.len());
         let named = |kind| {
-            self.resources
-                .iter()
-                .filter(|resource| resource.named && resource.is(kind))
-                .count()
+            self.resources.iter().filter(|resource| resource.named && resource.is(kind)).count()
         };
         report.count("concepts", named(Kind::Concept));
         report.count("classes", named(Kind::Class));
@@ -249,20 +227,10 @@ impl Graph {
             Role::Related => Some(("related links", subject, object)),
             _ => None,
         });
-        counted
-            .collect::<HashSet<_>>()
-            .into_iter()
-            .for_each(|(what, ..)| report.count(what, 1));
+        counted.collect::<HashSet<_>>().into_iter().for_each(|(what, ..)| report.count(what, 1));
         for (iri, &(_, unused)) in &self.predicates {
             let name = rdf::local_name(iri);
-            report.ignore(
-                if name == "imports" {
-                    super::IMPORTS
-                } else {
-                    name
-                },
-                unused,
-            );
+            report.ignore(if name == "imports" { super::IMPORTS } else { name }, unused);
         }
     }
 
@@ -293,11 +261,7 @@ impl Graph {
             if let Some(concept) = *concept
                 && resource.needs_local_name(rdf::local_name(iri))
             {
-                let rank = if resource.has_label {
-                    Rank::LocalName
-                } else {
-                    Rank::Fallback
-                };
+                let rank = if resource.has_label { Rank::LocalName } else { Rank::Fallback };
                 draft.label(concept, rank, &rdf::readable_name(iri));
             }
         }
@@ -318,8 +282,7 @@ impl Graph {
         let is_class_axiom = matches!(role, Role::SubClass | Role::EquivalentClass | Role::Type);
         if !is_class_axiom || self.resources[object].named && object != subject {
             return Vec::from_iter(
-                role.edge()
-                    .map(|(relation, degree)| (relation, degree, object)),
+                role.edge().map(|(relation, degree)| (relation, degree, object)),
             );
         }
         let mut edges = Vec::new();
@@ -333,11 +296,9 @@ impl Graph {
                 .parts
                 .get(&(member, Role::Filler))
                 .filter(|_| property.is_some_and(|p| self.part_properties.contains(p)));
-            edges.push(
-                whole.map_or((Relation::Broader, Degree::ONE, member), |&whole| {
-                    (Relation::Related, Edge::RELATED, whole)
-                }),
-            );
+            edges.push(whole.map_or((Relation::Broader, Degree::ONE, member), |&whole| {
+                (Relation::Related, Edge::RELATED, whole)
+            }));
         }
         if role == Role::EquivalentClass {
             edges.extend(

@@ -49,17 +49,11 @@ fn map(from: &[ConceptId], to: &[ConceptId], draft: &mut Draft) {
 
 fn concepts(terms: &str, draft: &mut Draft, report: &mut FileReport) -> Vec<ConceptId> {
     let mut concepts = Vec::new();
-    for term in split(terms, ",")
-        .into_iter()
-        .map(|term| unescape(term.trim()))
-    {
+    for term in split(terms, ",").into_iter().map(|term| unescape(term.trim())) {
         if text::tokens(&term).next().is_some() {
             concepts.push(draft.named(&term));
         } else if !term.is_empty() {
-            report.ignore(
-                &format!("the term `{term}`, which has no letter or digit"),
-                1,
-            );
+            report.ignore(&format!("the term `{term}`, which has no letter or digit"), 1);
         }
     }
     concepts
@@ -69,14 +63,7 @@ fn concepts(terms: &str, draft: &mut Draft, report: &mut FileReport) -> Vec<Conc
 fn split<'a>(line: &'a str, separator: &str) -> Vec<&'a str> {
     let (mut parts, mut start) = (Vec::new(), 0);
     for (at, _) in line.match_indices(separator) {
-        if line[..at]
-            .bytes()
-            .rev()
-            .take_while(|&byte| byte == b'\\')
-            .count()
-            % 2
-            == 0
-        {
+        if line[..at].bytes().rev().take_while(|&byte| byte == b'\\').count() % 2 == 0 {
             parts.push(&line[start..at]);
             start = at + separator.len();
         }
@@ -87,10 +74,6 @@ fn split<'a>(line: &'a str, separator: &str) -> Vec<&'a str> {
 
 fn unescape(term: &str) -> String {
     let mut chars = term.chars();
-    std::iter::from_fn(|| {
-        chars
-            .next()
-            .and_then(|c| if c == '\\' { chars.next() } else { Some(c) })
-    })
-    .collect()
+    std::iter::from_fn(|| chars.next().and_then(|c| if c == '\\' { chars.next() } else { Some(c) }))
+        .collect()
 }

@@ -26,10 +26,7 @@ enum Verb {
 
 /// The spellings of each relation. The documented one comes first.
 const VERBS: [(&[&str], Verb); 7] = [
-    (
-        &["narrower", "covers", "includes", "nt", "n"],
-        Verb::Link(Relation::Narrower, Degree::ONE),
-    ),
+    (&["narrower", "covers", "includes", "nt", "n"], Verb::Link(Relation::Narrower, Degree::ONE)),
     (
         &["broader", "is a", "kind of", "parent", "parents", "bt"],
         Verb::Link(Relation::Broader, Degree::ONE),
@@ -38,38 +35,23 @@ const VERBS: [(&[&str], Verb); 7] = [
         &["same as", "synonym", "synonyms", "label", "labels", "uf"],
         Verb::Link(Relation::Equivalent, Degree::ONE),
     ),
-    (
-        &["overlaps", "p"],
-        Verb::Link(Relation::Related, Degree::ONE),
-    ),
-    (
-        &["related", "part of", "rt"],
-        Verb::Link(Relation::Related, Edge::RELATED),
-    ),
+    (&["overlaps", "p"], Verb::Link(Relation::Related, Degree::ONE)),
+    (&["related", "part of", "rt"], Verb::Link(Relation::Related, Edge::RELATED)),
     (&["range"], Verb::Range),
     (&["means"], Verb::Means),
 ];
 
 fn verb(cell: &str) -> Option<Verb> {
     let cell = name_key(cell);
-    VERBS
-        .iter()
-        .find(|(spellings, _)| spellings.contains(&&*cell))
-        .map(|&(_, verb)| verb)
+    VERBS.iter().find(|(spellings, _)| spellings.contains(&&*cell)).map(|&(_, verb)| verb)
 }
 
 /// Whether a file is such a table, by its name or by what most of its rows have second.
 pub(super) fn is_table(name: &str, text: &str) -> bool {
     let lines = text.lines().filter(|line| !line.starts_with('#'));
-    let second = |line: &str| {
-        line.split([',', '\t', ';'])
-            .nth(1)
-            .map(|cell| verb(cell).is_some())
-    };
+    let second = |line: &str| line.split([',', '\t', ';']).nth(1).map(|cell| verb(cell).is_some());
     let verbs: Vec<bool> = lines.filter_map(second).take(50).collect();
-    [".csv", ".tsv"]
-        .iter()
-        .any(|extension| name.to_lowercase().contains(extension))
+    [".csv", ".tsv"].iter().any(|extension| name.to_lowercase().contains(extension))
         || verbs.iter().filter(|&&is_verb| is_verb).count() * 2 >= verbs.len().max(1)
 }
 
@@ -88,19 +70,11 @@ struct Layout {
 
 impl Layout {
     fn of(table: &Table) -> Self {
-        let header = table
-            .header
-            .as_ref()
-            .map_or(&[][..], |header| &header.cells);
+        let header = table.header.as_ref().map_or(&[][..], |header| &header.cells);
         let relation = table.column(RELATION);
-        let verbs = header
-            .iter()
-            .enumerate()
-            .filter_map(|(column, name)| Some((column, verb(name)?)));
-        let width = header
-            .iter()
-            .rposition(|name| !name.is_empty())
-            .map_or(0, |last| last + 1);
+        let verbs =
+            header.iter().enumerate().filter_map(|(column, name)| Some((column, verb(name)?)));
+        let width = header.iter().rposition(|name| !name.is_empty()).map_or(0, |last| last + 1);
         Self {
             term: table.column(TERM).unwrap_or(0),
             relation: relation.unwrap_or(1),
@@ -116,14 +90,9 @@ impl Layout {
     fn rejoined(&self, row: &Row, column: usize) -> String {
         let is_own =
             |&at: &usize| at == column || at >= self.width || at == self.degree && at > column;
-        let cells = (column..row.cells.len())
-            .take_while(is_own)
-            .map(|at| row.get(at));
+        let cells = (column..row.cells.len()).take_while(is_own).map(|at| row.get(at));
         let cells: Vec<_> = cells.take_while(|cell| !cell.starts_with('#')).collect();
-        cells
-            .join(&self.separator.to_string())
-            .trim_end_matches(self.separator)
-            .to_owned()
+        cells.join(&self.separator.to_string()).trim_end_matches(self.separator).to_owned()
     }
 }
 
@@ -132,17 +101,10 @@ pub(super) fn read(
     draft: &mut Draft,
     report: &mut FileReport,
 ) -> Result<(), source::Error> {
-    let mut table = table::read(
-        &report.name,
-        text.as_bytes(),
-        &[TERM, RELATION, OTHER, DEGREE].concat(),
-    )?;
+    let mut table =
+        table::read(&report.name, text.as_bytes(), &[TERM, RELATION, OTHER, DEGREE].concat())?;
     // `object, narrower, chair` is a statement, though its first word could name a column.
-    if table
-        .header
-        .as_ref()
-        .is_some_and(|header| is_statement(header, &table.rows))
-    {
+    if table.header.as_ref().is_some_and(|header| is_statement(header, &table.rows)) {
         table = table::read(&report.name, text.as_bytes(), &[])?;
     }
     let layout = Layout::of(&table);
@@ -164,10 +126,8 @@ fn statements(row: &Row, layout: &Layout, draft: &mut Draft) -> Result<(), Strin
     let degree = layout.rejoined(row, layout.degree);
     if !layout.wide.is_empty() {
         concept(term, draft)?;
-        for &(column, verb) in layout
-            .wide
-            .iter()
-            .filter(|&&(column, _)| !row.get(column).is_empty())
+        for &(column, verb) in
+            layout.wide.iter().filter(|&&(column, _)| !row.get(column).is_empty())
         {
             match verb {
                 Verb::Link(..) => row
@@ -185,21 +145,13 @@ fn statements(row: &Row, layout: &Layout, draft: &mut Draft) -> Result<(), Strin
         None if relation.is_empty() && other.is_empty() => concept(term, draft).map(drop),
         None => Err(unknown_relation(relation)),
         Some(link @ Verb::Link(..)) => state(term, link, other, &degree, draft),
-        Some(Verb::Means) => state(
-            term,
-            Verb::Means,
-            &layout.rejoined(row, layout.other),
-            "",
-            draft,
-        ),
+        Some(Verb::Means) => {
+            state(term, Verb::Means, &layout.rejoined(row, layout.other), "", draft)
+        }
         Some(Verb::Range) => {
             let corners = layout.rejoined(row, layout.other);
             let parted = corners.replace(layout.separator, " ");
-            let corners = if quantity::trapezoid(&parted).is_some() {
-                parted
-            } else {
-                corners
-            };
+            let corners = if quantity::trapezoid(&parted).is_some() { parted } else { corners };
             state(term, Verb::Range, &corners, "", draft)
         }
     }
@@ -238,13 +190,10 @@ fn state(
         })?),
         Verb::Means => combination(other)?,
     };
-    let (field, name) = term
-        .split_once(':')
-        .map_or((None, term), |(field, name)| (Some(field), name));
+    let (field, name) =
+        term.split_once(':').map_or((None, term), |(field, name)| (Some(field), name));
     check_name(name)?;
-    draft
-        .definitions
-        .push(Definition::new(name, field, meaning));
+    draft.definitions.push(Definition::new(name, field, meaning));
     Ok(())
 }
 
@@ -252,12 +201,10 @@ fn combination(text: &str) -> Result<Meaning, String> {
     match (pattern::alternatives(text), pattern::clauses(text)) {
         (Ok(_), _) => Ok(Meaning::Alternatives(text.to_owned())),
         (_, Ok(_)) => Ok(Meaning::Conditions(text.to_owned())),
-        (Err(as_terms), Err(as_conditions)) => Err(if text.contains([':', '=', '<', '>']) {
-            as_conditions
-        } else {
-            as_terms
+        (Err(as_terms), Err(as_conditions)) => {
+            Err(if text.contains([':', '=', '<', '>']) { as_conditions } else { as_terms }
+                .to_string())
         }
-        .to_string()),
     }
 }
 
@@ -265,9 +212,7 @@ fn check_name(name: &str) -> Result<(), String> {
     if text::tokens(name).next().is_none() {
         Err("a term is missing; a row is `term, relation, other, degree`".into())
     } else if wordnet::is_numbered(name) && wordnet::sense(name).is_none() {
-        Err(format!(
-            "WordNet has no sense {name:?}; `porul lookup` lists a word's senses"
-        ))
+        Err(format!("WordNet has no sense {name:?}; `porul lookup` lists a word's senses"))
     } else {
         Ok(())
     }

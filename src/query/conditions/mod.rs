@@ -106,11 +106,7 @@ impl<'a> Conditions<'a> {
         };
         reader.clauses(text, Degree::ONE)?;
         Degree::normalize(
-            reader
-                .read
-                .requirements
-                .iter_mut()
-                .map(|requirement| &mut requirement.importance),
+            reader.read.requirements.iter_mut().map(|requirement| &mut requirement.importance),
         );
         Ok(reader.read)
     }
@@ -128,12 +124,7 @@ struct Reader<'a, 'b> {
 
 impl<'a, 'b> Reader<'a, 'b> {
     fn clauses(&mut self, text: &str, limit: Degree) -> Result<()> {
-        for Clause {
-            name,
-            importance,
-            test,
-        } in pattern::clauses(text)?
-        {
+        for Clause { name, importance, test } in pattern::clauses(text)? {
             let importance = importance.min(limit);
             match test {
                 Some(Test::Graded(choices)) => {
@@ -160,46 +151,21 @@ impl<'a, 'b> Reader<'a, 'b> {
                 cure: suggest::field(name, &names),
             });
         }
-        Ok(Field {
-            name: name.into(),
-            column,
-        })
+        Ok(Field { name: name.into(), column })
     }
 
     /// A name alone: whole conditions, or a term that was defined for one field.
     fn combination(&mut self, name: &str, importance: Degree) -> Result<()> {
-        match self
-            .definitions
-            .iter()
-            .rfind(|known| known.is_of(name) && !self.open.contains(known))
+        match self.definitions.iter().rfind(|known| known.is_of(name) && !self.open.contains(known))
         {
-            Some(
-                known @ Definition {
-                    meaning: Meaning::Conditions(text),
-                    ..
-                },
-            ) => self.write_out(known, |reader| reader.clauses(text, importance)),
-            Some(Definition {
-                field: Some(field), ..
-            }) => {
-                let terms = vec![Term {
-                    text: name.into(),
-                    quoted: false,
-                    weight: Degree::ONE,
-                }];
-                self.choice(
-                    self.field(field)?,
-                    importance,
-                    Choice {
-                        excluded: false,
-                        terms,
-                    },
-                )
+            Some(known @ Definition { meaning: Meaning::Conditions(text), .. }) => {
+                self.write_out(known, |reader| reader.clauses(text, importance))
             }
-            _ => Err(ConditionError::Unfit(suggest::combination(
-                name,
-                self.definitions,
-            ))),
+            Some(Definition { field: Some(field), .. }) => {
+                let terms = vec![Term { text: name.into(), quoted: false, weight: Degree::ONE }];
+                self.choice(self.field(field)?, importance, Choice { excluded: false, terms })
+            }
+            _ => Err(ConditionError::Unfit(suggest::combination(name, self.definitions))),
         }
     }
 
@@ -217,36 +183,15 @@ impl<'a, 'b> Reader<'a, 'b> {
 
     fn choice(&mut self, field: Field<'a>, importance: Degree, choice: Choice) -> Result<()> {
         let weighted = |text: &str, weight| {
-            if weight < Degree::ONE {
-                format!("{text}^{weight}")
-            } else {
-                text.into()
-            }
+            if weight < Degree::ONE { format!("{text}^{weight}") } else { text.into() }
         };
-        let typed: Vec<_> = choice
-            .terms
-            .iter()
-            .map(|term| weighted(&term.text, term.weight))
-            .collect();
-        let (role, sign) = if choice.excluded {
-            (Role::Excluded, "-")
-        } else {
-            (Role::Wanted, "")
-        };
-        let text = format!(
-            "{}: {sign}{}",
-            weighted(&field.name, importance),
-            typed.join(" | ")
-        );
+        let typed: Vec<_> =
+            choice.terms.iter().map(|term| weighted(&term.text, term.weight)).collect();
+        let (role, sign) = if choice.excluded { (Role::Excluded, "-") } else { (Role::Wanted, "") };
+        let text = format!("{}: {sign}{}", weighted(&field.name, importance), typed.join(" | "));
         let mut terms = Vec::new();
         self.alternatives(&field, choice.terms, Degree::ONE, &mut terms)?;
-        self.push(Requirement {
-            text,
-            field,
-            importance,
-            role,
-            terms,
-        })
+        self.push(Requirement { text, field, importance, role, terms })
     }
 
     fn alternatives(
@@ -274,13 +219,7 @@ impl<'a, 'b> Reader<'a, 'b> {
             self.count_term()?;
             // A numeric label is graded as a range even against itself: *moderate* may be 25.
             let whole = range.is_none().then(|| Key::whole(&text));
-            let term = Alternative {
-                phrases: self.phrases(&text),
-                text,
-                preference,
-                whole,
-                range,
-            };
+            let term = Alternative { phrases: self.phrases(&text), text, preference, whole, range };
             self.read.notes.extend(suggest::check_term(
                 &term,
                 field,
@@ -294,10 +233,7 @@ impl<'a, 'b> Reader<'a, 'b> {
 
     fn phrases(&mut self, text: &str) -> Vec<Phrase> {
         let ontology = self.index.ontology();
-        if let Some(concept) = ontology
-            .identified(text)
-            .or_else(|| ontology.numbered_sense(text))
-        {
+        if let Some(concept) = ontology.identified(text).or_else(|| ontology.numbered_sense(text)) {
             return vec![Phrase::of_concept(concept)];
         }
         let mut annotation = Annotation::default();
@@ -332,59 +268,32 @@ impl<'a, 'b> Reader<'a, 'b> {
                 range,
                 ..Alternative::default()
             };
-            self.read
-                .notes
-                .extend(suggest::check_value(&term, &field.name, column));
+            self.read.notes.extend(suggest::check_value(&term, &field.name, column));
             terms.push(term);
         }
         let typed: Vec<_> = values.iter().map(|value| &*value.text).collect();
-        let text = format!(
-            "{} {} {}",
-            field.name,
-            comparison.symbol(),
-            typed.join(" | ")
-        );
-        let role = if comparison == Comparison::Unequal {
-            Role::NegatedFilter
-        } else {
-            Role::Filter
-        };
-        self.push(Requirement {
-            text,
-            field,
-            importance,
-            role,
-            terms,
-        })
+        let text = format!("{} {} {}", field.name, comparison.symbol(), typed.join(" | "));
+        let role =
+            if comparison == Comparison::Unequal { Role::NegatedFilter } else { Role::Filter };
+        self.push(Requirement { text, field, importance, role, terms })
     }
 
     fn count_term(&mut self) -> Result<()> {
         self.terms += 1;
-        if self.terms > MAX_TERMS {
-            Err(ConditionError::TooMany)
-        } else {
-            Ok(())
-        }
+        if self.terms > MAX_TERMS { Err(ConditionError::TooMany) } else { Ok(()) }
     }
 
     fn push(&mut self, requirement: Requirement<'a>) -> Result<()> {
         self.read.requirements.push(requirement);
         let fits = self.read.requirements.len() <= MAX_REQUIREMENTS && self.terms <= MAX_TERMS;
-        if fits {
-            Ok(())
-        } else {
-            Err(ConditionError::TooMany)
-        }
+        if fits { Ok(()) } else { Err(ConditionError::TooMany) }
     }
 }
 
 impl Field<'_> {
     /// The title and text together.
     pub fn text() -> Self {
-        Self {
-            name: TEXT.into(),
-            column: None,
-        }
+        Self { name: TEXT.into(), column: None }
     }
 
     fn has_dates(&self) -> bool {

@@ -33,11 +33,7 @@ pub(super) fn crisp(
             "`{}` needs a number or a date such as 2024-03-01, not {text:?}",
             comparison.symbol()
         );
-        return if is_equality {
-            Ok(None)
-        } else {
-            Err(ConditionError::Unfit(unfit))
-        };
+        return if is_equality { Ok(None) } else { Err(ConditionError::Unfit(unfit)) };
     };
     let (low, high) = match comparison {
         Comparison::Equal | Comparison::Unequal => (low, high),
@@ -58,11 +54,7 @@ fn extent(text: &str, has_dates: bool) -> Result<Option<(f64, f64)>> {
         return Ok(None);
     };
     let end = |text| {
-        if matches!(text, "" | "*") {
-            Ok(Some((-OPEN, OPEN)))
-        } else {
-            single(text, has_dates)
-        }
+        if matches!(text, "" | "*") { Ok(Some((-OPEN, OPEN))) } else { single(text, has_dates) }
     };
     match end(from)?.zip(end(to)?) {
         Some(((low, _), (_, high))) if low > high => Err(ConditionError::Unfit(format!(
@@ -75,28 +67,15 @@ fn extent(text: &str, has_dates: bool) -> Result<Option<(f64, f64)>> {
 fn single(text: &str, has_dates: bool) -> Result<Option<(f64, f64)>> {
     if let Some(number) = quantity::number(text) {
         let is_year = has_dates && text.len() == 4 && number.fract() == 0.0;
-        return Ok(Some((
-            number,
-            if is_year {
-                (number + 1.0).next_down()
-            } else {
-                number
-            },
-        )));
+        return Ok(Some((number, if is_year { (number + 1.0).next_down() } else { number })));
     }
     let period = match quantity::date(text) {
-        Some(WrittenDate::Slashed {
-            day_first: Some(_),
-            month_first: Some(_),
-        }) => {
+        Some(WrittenDate::Slashed { day_first: Some(_), month_first: Some(_) }) => {
             return Err(ConditionError::Unfit(format!(
                 "{text} could be either of two days; write it as year-month-day"
             )));
         }
-        Some(WrittenDate::Slashed {
-            day_first,
-            month_first,
-        }) => day_first.or(month_first),
+        Some(WrittenDate::Slashed { day_first, month_first }) => day_first.or(month_first),
         Some(WrittenDate::Plain(period)) => Some(period),
         None => None,
     };

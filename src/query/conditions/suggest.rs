@@ -7,22 +7,13 @@ use crate::ontology::{Definition, Ontology, nearest, quantity};
 const FIELDS_SHOWN: usize = 20;
 
 fn did_you_mean(meant: Option<impl AsRef<str>>) -> String {
-    meant.map_or_else(String::new, |meant| {
-        format!("; did you mean {:?}?", meant.as_ref())
-    })
+    meant.map_or_else(String::new, |meant| format!("; did you mean {:?}?", meant.as_ref()))
 }
 
 pub(super) fn field(name: &str, fields: &[&str]) -> String {
-    let shown: Vec<_> = fields
-        .iter()
-        .take(FIELDS_SHOWN)
-        .map(|field| field.escape_debug().to_string())
-        .collect();
-    let more = if fields.len() > FIELDS_SHOWN {
-        ", ..."
-    } else {
-        ""
-    };
+    let shown: Vec<_> =
+        fields.iter().take(FIELDS_SHOWN).map(|field| field.escape_debug().to_string()).collect();
+    let more = if fields.len() > FIELDS_SHOWN { ", ..." } else { "" };
     match nearest(name, fields) {
         Some(meant) => format!("did you mean {meant:?}?"),
         None => format!("the fields are {}{more}", shown.join(", ")),
@@ -30,13 +21,8 @@ pub(super) fn field(name: &str, fields: &[&str]) -> String {
 }
 
 pub(super) fn combination(name: &str, definitions: &[Definition]) -> String {
-    let meant = nearest(
-        name,
-        definitions
-            .iter()
-            .map(|known| &known.name)
-            .filter(|known| *known != name),
-    );
+    let meant =
+        nearest(name, definitions.iter().map(|known| &known.name).filter(|known| *known != name));
     format!(
         "{name:?} is neither `field: term`, `field = value` nor a named combination{}",
         did_you_mean(meant)
@@ -55,12 +41,7 @@ pub(super) fn check_term(
         return Ok(None);
     };
     let (text, name) = (&term.text, &field.name);
-    let defined = || {
-        definitions
-            .iter()
-            .map(|known| &*known.name)
-            .filter(|known| known != text)
-    };
+    let defined = || definitions.iter().map(|known| &*known.name).filter(|known| known != text);
     if column.has_quantities() && column.samples().next().is_none() {
         let cure = match nearest(text, defined()) {
             Some(meant) => format!("did you mean {meant:?}?"),
@@ -96,9 +77,7 @@ pub(super) fn check_term(
 pub(super) fn check_value(value: &Alternative, name: &str, column: &Column) -> Option<String> {
     let text = &value.text;
     if column.has_quantities() && !column.has_dates() && quantity::date(text).is_some() {
-        return Some(format!(
-            "{name} holds numbers and no dates, so they are taken as years"
-        ));
+        return Some(format!("{name} holds numbers and no dates, so they are taken as years"));
     }
     match value.whole {
         Some(whole) if column.has(whole) || value.range.is_some() && column.has_quantities() => {

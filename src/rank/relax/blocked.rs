@@ -18,19 +18,11 @@ impl Widening {
         document: &Document,
         annotator: &mut Annotator,
     ) {
-        let wanted: Vec<_> = self
-            .term
-            .split(" | ")
-            .flat_map(|name| ontology.find(name))
-            .collect();
+        let wanted: Vec<_> = self.term.split(" | ").flat_map(|name| ontology.find(name)).collect();
         let Some(possible) = table.inherited(ontology, &wanted) else {
             return;
         };
-        let verbs: Vec<_> = table
-            .attributes
-            .iter()
-            .map(|name| actions::verb(name))
-            .collect();
+        let verbs: Vec<_> = table.attributes.iter().map(|name| actions::verb(name)).collect();
         let possible: BTreeSet<_> = possible.into_iter().map(|place| &verbs[place]).collect();
         let applied = actions::applied(document, &verbs, annotator);
         let blocking = |item: &String| {

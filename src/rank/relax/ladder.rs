@@ -69,27 +69,14 @@ impl<'a> Ladder<'a> {
             live,
             holders,
             reached: has.clone(),
-            rungs: vec![Rung {
-                reach: Reach::AsTyped,
-                cost: 0,
-                documents: Rc::new(has),
-            }],
-            frontier: concepts
-                .iter()
-                .map(|&concept| Reverse((0, Reach::Class(concept))))
-                .collect(),
+            rungs: vec![Rung { reach: Reach::AsTyped, cost: 0, documents: Rc::new(has) }],
+            frontier: concepts.iter().map(|&concept| Reverse((0, Reach::Class(concept)))).collect(),
             queued: concepts.iter().copied().collect(),
             depths: HashMap::new(),
             done: HashMap::new(),
         };
-        concepts
-            .iter()
-            .for_each(|&concept| ladder.depths.extend(ontology.lineage(concept).iter()));
-        if ladder
-            .depths
-            .keys()
-            .any(|concept| concept.synset().is_some())
-        {
+        concepts.iter().for_each(|&concept| ladder.depths.extend(ontology.lineage(concept).iter()));
+        if ladder.depths.keys().any(|concept| concept.synset().is_some()) {
             ladder.allow_dropping();
         }
         ladder
@@ -103,9 +90,7 @@ impl<'a> Ladder<'a> {
 
     /// The cheapest rung that a document is on.
     pub fn rung(&self, doc: DocId) -> Option<&Rung> {
-        self.rungs
-            .iter()
-            .find(|rung| rung.documents.contains(doc as usize))
+        self.rungs.iter().find(|rung| rung.documents.contains(doc as usize))
     }
 
     pub fn has_as_typed(&self, doc: DocId) -> bool {
@@ -134,19 +119,13 @@ impl<'a> Ladder<'a> {
             }
             if cost > 0 {
                 self.reached.union_with(&documents);
-                self.rungs.push(Rung {
-                    reach,
-                    cost,
-                    documents,
-                });
+                self.rungs.push(Rung { reach, cost, documents });
             }
         }
         self.rungs.sort_by_key(|rung| match rung.reach {
-            Reach::Class(class) => (
-                rung.cost,
-                Reverse(self.depths[&class]),
-                self.ontology.label(class),
-            ),
+            Reach::Class(class) => {
+                (rung.cost, Reverse(self.depths[&class]), self.ontology.label(class))
+            }
             _ => (rung.cost, Reverse(0), ""),
         });
         Ok(())
@@ -159,9 +138,8 @@ impl<'a> Ladder<'a> {
             .filter(|edge| edge.relation.leads_up())
             .map(|edge| edge.target)
         {
-            let is_noun = parent
-                .synset()
-                .is_some_and(|id| Lexicon::embedded().synset(id).pos() == Pos::Noun);
+            let is_noun =
+                parent.synset().is_some_and(|id| Lexicon::embedded().synset(id).pos() == Pos::Noun);
             if !(is_noun && self.depths[&parent] <= GENERAL_DEPTH) && self.queued.insert(parent) {
                 self.frontier.push(Reverse((least, Reach::Class(parent))));
             }
@@ -186,10 +164,7 @@ impl<'a> Ladder<'a> {
         }
         let mut documents = FixedBitSet::with_capacity(self.live.len());
         (self.holders)(
-            &below
-                .ones()
-                .map(|concept| ConceptId(concept as u32))
-                .collect::<Vec<_>>(),
+            &below.ones().map(|concept| ConceptId(concept as u32)).collect::<Vec<_>>(),
             &mut documents,
         )?;
         documents.intersect_with(self.live);
@@ -214,9 +189,7 @@ pub fn cheapest(
         let (found, bound) = cheapest_so_far(ladders, allowed, rounds, cap);
         match ladders.iter().filter_map(Ladder::horizon).min() {
             Some(horizon) if horizon <= bound.unwrap_or(cap) => {
-                ladders
-                    .iter_mut()
-                    .try_for_each(|ladder| ladder.climb(bound.unwrap_or(horizon)))?;
+                ladders.iter_mut().try_for_each(|ladder| ladder.climb(bound.unwrap_or(horizon)))?;
             }
             _ => return Ok(found),
         }
@@ -231,9 +204,7 @@ fn cheapest_so_far(
     cap: usize,
 ) -> (Vec<(DocId, usize)>, Option<usize>) {
     let mut reached = allowed.clone();
-    ladders
-        .iter()
-        .for_each(|ladder| reached.intersect_with(&ladder.reached));
+    ladders.iter().for_each(|ladder| reached.intersect_with(&ladder.reached));
     let (mut found, mut costs, mut bound) = (Vec::new(), BTreeSet::new(), None);
     for doc in reached.ones().map(|doc| doc as DocId) {
         let mut rungs = ladders.iter().filter_map(|ladder| ladder.rung(doc));
@@ -277,14 +248,9 @@ mod tests {
         let count = |class| records.iter().filter(|record| has(record, class)).count();
         let mut costs = vec![None::<usize>; records.len()];
         for code in 0..CLASSES.pow(wanted.len() as u32) {
-            let query: Vec<_> = (0..wanted.len())
-                .map(|place| code / CLASSES.pow(place as u32) % CLASSES)
-                .collect();
-            if query
-                .iter()
-                .zip(wanted)
-                .all(|(&class, &term)| covers(class, term))
-            {
+            let query: Vec<_> =
+                (0..wanted.len()).map(|place| code / CLASSES.pow(place as u32) % CLASSES).collect();
+            if query.iter().zip(wanted).all(|(&class, &term)| covers(class, term)) {
                 let cost = query
                     .iter()
                     .zip(wanted)
@@ -299,10 +265,7 @@ mod tests {
                 }
             }
         }
-        (0..)
-            .zip(costs)
-            .filter_map(|(doc, cost)| Some((doc, cost?)))
-            .collect()
+        (0..).zip(costs).filter_map(|(doc, cost)| Some((doc, cost?))).collect()
     }
 
     proptest! {

@@ -37,12 +37,7 @@ pub struct Relax {
 
 impl Default for Relax {
     fn default() -> Self {
-        Self {
-            rounds: 1,
-            pinned: Vec::new(),
-            max_cost: None,
-            actions: None,
-        }
+        Self { rounds: 1, pinned: Vec::new(), max_cost: None, actions: None }
     }
 }
 
@@ -96,14 +91,7 @@ pub(super) struct Request<'a> {
 impl<'a> Relaxation<'a> {
     /// `None` if some document has every term as it stands.
     pub fn of(request: Request<'a>, relax: &'a Relax) -> Result<Option<Self>> {
-        let Request {
-            index,
-            query,
-            requirements,
-            grades,
-            live,
-            mut allowed,
-        } = request;
+        let Request { index, query, requirements, grades, live, mut allowed } = request;
         let mut terms = text_terms(index, query)?;
         for (requirement, grades) in requirements.iter().zip(&grades.by_requirement) {
             let has = certain(grades);
@@ -114,9 +102,7 @@ impl<'a> Relaxation<'a> {
         }
         check_pins(&relax.pinned, &terms, requirements)?;
         let mut satisfied = allowed.clone();
-        terms
-            .iter()
-            .for_each(|(_, has)| satisfied.intersect_with(has));
+        terms.iter().for_each(|(_, has)| satisfied.intersect_with(has));
         if terms.is_empty() || !satisfied.is_clear() {
             return Ok(None);
         }
@@ -129,28 +115,16 @@ impl<'a> Relaxation<'a> {
         let (wanted, mut ladders): (Vec<_>, Vec<_>) = terms.into_iter().map(ladder).unzip();
         let total = index.len() as f64;
         // Costs are whole numbers of documents, and 0.55 × 20 must not fall short of 11.
-        let cap = relax
-            .max_cost
-            .map_or(usize::MAX, |most| (most * total + 1e-6) as usize);
+        let cap = relax.max_cost.map_or(usize::MAX, |most| (most * total + 1e-6) as usize);
         let found = ladder::cheapest(&mut ladders, &allowed, relax.rounds.max(1), cap)?;
         let mut rounds = BTreeMap::new();
         for &(_, cost) in &found {
             rounds
                 .entry(cost)
-                .or_insert(Round {
-                    cost: cost as f64 / total,
-                    documents: 0,
-                })
+                .or_insert(Round { cost: cost as f64 / total, documents: 0 })
                 .documents += 1;
         }
-        Ok(Some(Self {
-            index,
-            wanted,
-            ladders,
-            found,
-            rounds,
-            actions: relax.actions.as_ref(),
-        }))
+        Ok(Some(Self { index, wanted, ladders, found, rounds, actions: relax.actions.as_ref() }))
     }
 
     pub fn rounds(&self) -> Vec<Round> {
@@ -164,25 +138,14 @@ impl<'a> Relaxation<'a> {
     /// The first `count` documents, each with its cost: the cheapest, then those with fewest terms
     /// widened. Among texts the shortest comes next, since the terms make up most of it.
     pub fn best(&self, count: usize) -> Vec<(DocId, f64)> {
-        let has_text = self
-            .wanted
-            .iter()
-            .any(|wanted| wanted.field.column.is_none());
+        let has_text = self.wanted.iter().any(|wanted| wanted.field.column.is_none());
         let key = |place: u32| {
             let (doc, cost) = self.found[place as usize];
-            let widened = self
-                .ladders
-                .iter()
-                .filter(|ladder| !ladder.has_as_typed(doc))
-                .count();
+            let widened = self.ladders.iter().filter(|ladder| !ladder.has_as_typed(doc)).count();
             Reverse((
                 cost,
                 widened,
-                if has_text {
-                    self.index.lengths()[doc as usize] as u32
-                } else {
-                    0
-                },
+                if has_text { self.index.lengths()[doc as usize] as u32 } else { 0 },
             ))
         };
         let places = first_by((0..self.found.len() as u32).rev(), count, key, |place| {
@@ -209,9 +172,7 @@ impl<'a> Wanted<'a> {
         is_wanted.then(|| Self {
             names: words().map(|term| term.text.clone()).collect(),
             field: requirement.field.clone(),
-            concepts: heads
-                .flat_map(|head| head.concepts.iter().copied())
-                .collect(),
+            concepts: heads.flat_map(|head| head.concepts.iter().copied()).collect(),
         })
     }
 
@@ -249,9 +210,7 @@ impl<'a> Wanted<'a> {
 
 fn certain(grades: &[Degrees]) -> FixedBitSet {
     let block = |grades: &[Degrees]| {
-        grades
-            .iter()
-            .rfold(0, |bits, grade| bits << 1 | usize::from(grade.is_certain()))
+        grades.iter().rfold(0, |bits, grade| bits << 1 | usize::from(grade.is_certain()))
     };
     FixedBitSet::with_capacity_and_blocks(
         grades.len(),
@@ -270,11 +229,7 @@ fn text_terms<'a>(index: &Index, query: &Query) -> Result<Vec<(Wanted<'a>, Fixed
     let mut terms = Vec::new();
     for (place, term) in query.terms.iter().enumerate() {
         let unit = term.unit.map(|unit| &query.units[unit]);
-        if unit.is_some()
-            && query.terms[..place]
-                .iter()
-                .any(|earlier| earlier.unit == term.unit)
-        {
+        if unit.is_some() && query.terms[..place].iter().any(|earlier| earlier.unit == term.unit) {
             continue;
         }
         let concepts: Vec<_> = unit
@@ -291,22 +246,12 @@ fn text_terms<'a>(index: &Index, query: &Query) -> Result<Vec<(Wanted<'a>, Fixed
             None => holding_all(index, [term])?,
         };
         let row = index.ontology().row_of_any(&concepts);
-        let mut kinds: Vec<_> = row
-            .iter()
-            .filter(|(_, degrees)| degrees.is_certain())
-            .map(|(kind, _)| kind)
-            .collect();
+        let mut kinds: Vec<_> =
+            row.iter().filter(|(_, degrees)| degrees.is_certain()).map(|(kind, _)| kind).collect();
         kinds.sort_unstable();
         index.each_concept_holder(&kinds, |_, doc| has.insert(doc as usize))?;
         let name = unit.map_or(&term.text, |unit| &unit.text).clone();
-        terms.push((
-            Wanted {
-                names: vec![name],
-                field: Field::text(),
-                concepts,
-            },
-            has,
-        ));
+        terms.push((Wanted { names: vec![name], field: Field::text(), concepts }, has));
     }
     Ok(terms)
 }
@@ -318,10 +263,8 @@ fn holding_all<'a>(
     let mut all = FixedBitSet::with_capacity(index.lengths().len());
     all.insert_range(..);
     for term in terms {
-        let stem = term
-            .correction
-            .as_ref()
-            .map_or_else(|| term.stem.clone(), |word| text::stem(word));
+        let stem =
+            term.correction.as_ref().map_or_else(|| term.stem.clone(), |word| text::stem(word));
         all.intersect_with(
             &index
                 .postings(Term::Stem(&stem))?
@@ -339,12 +282,9 @@ fn check_pins(
     terms: &[(Wanted, FixedBitSet)],
     requirements: &[Requirement],
 ) -> Result<()> {
-    let fixed = requirements.iter().flat_map(|one| {
-        one.terms
-            .iter()
-            .map(|term| &term.text)
-            .chain([&one.field.name])
-    });
+    let fixed = requirements
+        .iter()
+        .flat_map(|one| one.terms.iter().map(|term| &term.text).chain([&one.field.name]));
     let is_known = |pin: &&String| {
         terms.iter().any(|(wanted, _)| wanted.is_named(pin))
             || fixed.clone().any(|name| name.eq_ignore_ascii_case(pin))

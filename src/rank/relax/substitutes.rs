@@ -64,9 +64,7 @@ impl Relaxation<'_> {
             let mut widening = self.widening(
                 wanted,
                 rung,
-                fields
-                    .entry(field_key(&wanted.field.name))
-                    .or_insert_with(read),
+                fields.entry(field_key(&wanted.field.name)).or_insert_with(read),
             );
             if let Some(actions) = self.actions {
                 widening.flag(actions, self.index.ontology(), &document, annotator);
@@ -82,21 +80,12 @@ impl Relaxation<'_> {
 
     fn widening(&self, wanted: &Wanted, rung: &Rung, items: &[Item]) -> Widening {
         let ontology = self.index.ontology();
-        let class = if let Reach::Class(class) = rung.reach {
-            Some(class)
-        } else {
-            None
-        };
-        let is_root = |class| {
-            ontology
-                .edges(class)
-                .all(|edge| edge.relation != Relation::Broader)
-        };
+        let class = if let Reach::Class(class) = rung.reach { Some(class) } else { None };
+        let is_root = |class| ontology.edges(class).all(|edge| edge.relation != Relation::Broader);
         // A small vocabulary has no class above *fresh cheese*, which is a good swap all the same.
         let is_close = |class| {
-            let is_parent = ontology
-                .edges(class)
-                .any(|edge| wanted.concepts.contains(&edge.target));
+            let is_parent =
+                ontology.edges(class).any(|edge| wanted.concepts.contains(&edge.target));
             is_parent && rung.documents.count_ones(..) < self.index.len()
         };
         Widening {
@@ -114,22 +103,15 @@ impl Relaxation<'_> {
         let key = field_key(&wanted.field.name);
         let is_other =
             |other: &&Wanted| !std::ptr::eq(*other, wanted) && field_key(&other.field.name) == key;
-        let needed: Vec<_> = self
-            .wanted
-            .iter()
-            .filter(is_other)
-            .flat_map(|other| &other.concepts)
-            .collect();
+        let needed: Vec<_> =
+            self.wanted.iter().filter(is_other).flat_map(|other| &other.concepts).collect();
         let is_offered = |item: &&Item| {
             item.classes.contains(&class)
                 && !item.classes.iter().any(|class| needed.contains(&class))
         };
         let mut seen = HashSet::new();
         let names = items.iter().filter(is_offered).map(|item| item.name);
-        names
-            .filter(|name| seen.insert(name.to_lowercase()))
-            .map(String::from)
-            .collect()
+        names.filter(|name| seen.insert(name.to_lowercase())).map(String::from).collect()
     }
 }
 
@@ -150,10 +132,7 @@ fn items<'a>(
     let (mut senses, mut annotation) = (Vec::new(), Annotation::default());
     for text in texts(wanted, document) {
         if let Some(concept) = ontology.identified(text) {
-            senses.push((
-                ontology.label(concept),
-                Phrase::of_concept(concept).concepts,
-            ));
+            senses.push((ontology.label(concept), Phrase::of_concept(concept).concepts));
             continue;
         }
         annotator.annotate(&[text], &mut annotation);
@@ -168,18 +147,8 @@ fn items<'a>(
     }
     let mut seen = HashSet::new();
     let distinct = senses.iter().filter(|&entry| seen.insert(entry));
-    let classes = |concepts| {
-        ontology
-            .ancestors(concepts)
-            .into_iter()
-            .map(|(class, _)| class)
-    };
-    distinct
-        .map(|(name, concepts)| Item {
-            name,
-            classes: classes(concepts).collect(),
-        })
-        .collect()
+    let classes = |concepts| ontology.ancestors(concepts).into_iter().map(|(class, _)| class);
+    distinct.map(|(name, concepts)| Item { name, classes: classes(concepts).collect() }).collect()
 }
 
 /// The pieces of a document in which a term is looked for.

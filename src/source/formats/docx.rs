@@ -12,13 +12,8 @@ use crate::source::error::{Cause, Fault};
 use crate::source::limits::RECORD_BYTES;
 use crate::source::values::{one_line, tidy_lines};
 
-const PARTS: [&str; 5] = [
-    "word/document",
-    "word/footnotes",
-    "word/endnotes",
-    "word/header",
-    "word/footer",
-];
+const PARTS: [&str; 5] =
+    ["word/document", "word/footnotes", "word/endnotes", "word/header", "word/footer"];
 
 pub(super) fn read(bytes: &[u8], sink: &mut dyn Sink) -> Result<(), Fault> {
     let mut archive = office::open(bytes, "docx")?;
@@ -28,10 +23,7 @@ pub(super) fn read(bytes: &[u8], sink: &mut dyn Sink) -> Result<(), Fault> {
     }
     let mut content = Content::default();
     for part in PARTS.into_iter().chain(["docProps/core"]) {
-        for name in names
-            .iter()
-            .filter(|name| name.starts_with(part) && name.ends_with(".xml"))
-        {
+        for name in names.iter().filter(|name| name.starts_with(part) && name.ends_with(".xml")) {
             content.read_part(&mut archive, name)?;
         }
     }
@@ -42,10 +34,7 @@ pub(super) fn read(bytes: &[u8], sink: &mut dyn Sink) -> Result<(), Fault> {
         _ if is_placeholder_title(&content.title) => String::new(),
         _ => content.title,
     };
-    Ok(sink.entry(Entry::whole_file(
-        one_line(&title),
-        tidy_lines(&content.text),
-    ))?)
+    Ok(sink.entry(Entry::whole_file(one_line(&title), tidy_lines(&content.text)))?)
 }
 
 #[derive(Default)]
@@ -64,11 +53,8 @@ struct Content {
 
 impl Content {
     fn read_part(&mut self, archive: &mut Archive, name: &str) -> Result<(), Fault> {
-        let part = archive
-            .by_name(name)
-            .map_err(|error| damaged("docx", error))?;
-        self.read_xml(decode(part, None)?)
-            .map_err(|error| damaged("docx", error))?;
+        let part = archive.by_name(name).map_err(|error| damaged("docx", error))?;
+        self.read_xml(decode(part, None)?).map_err(|error| damaged("docx", error))?;
         if self.text.len() + self.title.len() > RECORD_BYTES {
             return Err(Cause::record_too_large().into());
         }
@@ -106,10 +92,7 @@ impl Content {
             "p" | "br" | "cr" => self.text.push('\n'),
             "noBreakHyphen" => self.text.push('-'),
             "pStyle" if self.heading.is_none() => {
-                let mut values = element
-                    .attributes()
-                    .flatten()
-                    .map(|attribute| attribute.value);
+                let mut values = element.attributes().flatten().map(|attribute| attribute.value);
                 if values.any(|style| style == "Title" || style == "Heading1") {
                     self.heading_start = Some(self.text.len());
                 }
@@ -127,10 +110,7 @@ impl Content {
                     .heading_start
                     .take()
                     .filter(|&start| !self.text[start..].trim().is_empty());
-                self.heading = self
-                    .heading
-                    .take()
-                    .or(start.map(|start| start..self.text.len()));
+                self.heading = self.heading.take().or(start.map(|start| start..self.text.len()));
                 self.text.push('\n');
             }
             _ => {}

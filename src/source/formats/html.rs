@@ -34,11 +34,7 @@ pub(super) fn read(text: impl Read, sink: &mut dyn Sink) -> Result<(), Fault> {
             Page::parse(&html.ok_or(fault)?)
         }
     };
-    let title = if page.title.trim().is_empty() {
-        page.heading
-    } else {
-        page.title
-    };
+    let title = if page.title.trim().is_empty() { page.heading } else { page.title };
     let mut entry = Entry::whole_file(one_line(&title), tidy_lines(&page.text));
     entry.fields.extend(page.meta);
     Ok(sink.entry(entry)?)
@@ -136,26 +132,18 @@ impl Page {
     }
 
     fn meta(&mut self, tag: &Tag) {
-        let (name, content) = (
-            attribute(tag, "name").to_lowercase(),
-            attribute(tag, "content"),
-        );
+        let (name, content) = (attribute(tag, "name").to_lowercase(), attribute(tag, "content"));
         if META_FIELDS.contains(&&*name) && self.meta.iter().all(|field| field.0 != name) {
             self.meta.push((name, one_line(content).into()));
         }
         let content = content.to_lowercase();
-        let label = content
-            .split_once("charset=")
-            .map_or(attribute(tag, "charset"), |pair| pair.1);
+        let label = content.split_once("charset=").map_or(attribute(tag, "charset"), |pair| pair.1);
         self.encoding = self.encoding.or(Encoding::for_label(label.as_bytes()));
     }
 }
 
 fn attribute<'a>(tag: &'a Tag, name: &str) -> &'a str {
-    let found = tag
-        .attrs
-        .iter()
-        .find(|attribute| &*attribute.name.local == name);
+    let found = tag.attrs.iter().find(|attribute| &*attribute.name.local == name);
     found.map_or("", |attribute| &attribute.value)
 }
 
@@ -170,9 +158,7 @@ impl TokenSink for Builder {
         match token {
             Token::CharacterTokens(characters) => page.characters(&characters),
             Token::TagToken(tag) => {
-                return page
-                    .tag(&tag)
-                    .map_or(TokenSinkResult::Continue, TokenSinkResult::RawData);
+                return page.tag(&tag).map_or(TokenSinkResult::Continue, TokenSinkResult::RawData);
             }
             _ => {}
         }

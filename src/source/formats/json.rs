@@ -41,11 +41,7 @@ pub(in crate::source) fn read_lines(text: impl BufRead, sink: &mut dyn Sink) -> 
 
 /// Streams the items of an array, or objects that follow one another.
 pub(in crate::source) fn read(text: impl BufRead, sink: &mut dyn Sink) -> Result<(), Fault> {
-    let mut values = Values {
-        text,
-        line: 1,
-        value: Vec::new(),
-    };
+    let mut values = Values { text, line: 1, value: Vec::new() };
     let (mut in_array, mut is_first) = (false, true);
     while let Some(byte) = values.skip_space()? {
         match (byte, in_array) {
@@ -69,10 +65,7 @@ pub(in crate::source) fn read(text: impl BufRead, sink: &mut dyn Sink) -> Result
         is_first = false;
     }
     if is_first {
-        return Err(Fault::malformed(
-            None,
-            "the file is empty; JSON without records is `[]`",
-        ));
+        return Err(Fault::malformed(None, "the file is empty; JSON without records is `[]`"));
     }
     if in_array {
         return Err(Fault::malformed(
@@ -93,9 +86,7 @@ fn unwrap(line: u64, mut fields: Fields, sink: &mut dyn Sink) -> std::io::Result
             .as_array()
             .is_some_and(|items| !items.is_empty() && items.iter().all(Value::is_object))
     };
-    let lists: Vec<_> = (0..fields.len())
-        .filter(|&i| holds_records(&fields[i].1))
-        .collect();
+    let lists: Vec<_> = (0..fields.len()).filter(|&i| holds_records(&fields[i].1)).collect();
     let into_fields = |value| match value {
         Value::Object(object) => object.into_iter().collect(),
         _ => Fields::new(),
@@ -105,14 +96,9 @@ fn unwrap(line: u64, mut fields: Fields, sink: &mut dyn Sink) -> std::io::Result
         && let (name, Value::Array(items)) = fields.remove(list)
     {
         sink.note(None, format!("the records are the items of {name:?}"))?;
-        items
-            .into_iter()
-            .try_for_each(|item| sink.entry(Entry::record(line, into_fields(item))))
+        items.into_iter().try_for_each(|item| sink.entry(Entry::record(line, into_fields(item))))
     } else if !is_record && fields.len() > 1 && fields.iter().all(|(_, value)| value.is_object()) {
-        sink.note(
-            None,
-            "each key of the object is taken as the id of a record".into(),
-        )?;
+        sink.note(None, "each key of the object is taken as the id of a record".into())?;
         fields.into_iter().try_for_each(|(key, value)| {
             let mut fields = into_fields(value);
             if !has(&fields, &ID_NAMES) {
@@ -126,10 +112,7 @@ fn unwrap(line: u64, mut fields: Fields, sink: &mut dyn Sink) -> std::io::Result
 }
 
 fn title(bytes: &[u8], line: u64) -> Result<Entry, Fault> {
-    Ok(Entry::record(
-        line,
-        vec![("title".into(), Value::String(deserialize(bytes, line)?))],
-    ))
+    Ok(Entry::record(line, vec![("title".into(), Value::String(deserialize(bytes, line)?))]))
 }
 
 fn parse(bytes: &[u8], line: u64) -> Result<Fields, Fault> {
@@ -139,14 +122,9 @@ fn parse(bytes: &[u8], line: u64) -> Result<Fields, Fault> {
 fn deserialize<'a, T: Deserialize<'a>>(bytes: &'a [u8], line: u64) -> Result<T, Fault> {
     serde_json::from_str(utf8(bytes, line)?).map_err(|error| {
         let message = error.to_string();
-        let reason = message
-            .rsplit_once(" at line ")
-            .map_or(&*message, |(reason, _)| reason);
+        let reason = message.rsplit_once(" at line ").map_or(&*message, |(reason, _)| reason);
         let reason: String = reason.chars().take(200).collect();
-        let message = format!(
-            "not a valid JSON record: {reason} at column {}",
-            error.column()
-        );
+        let message = format!("not a valid JSON record: {reason} at column {}", error.column());
         Fault::malformed(
             line + (error.line() as u64).saturating_sub(1),
             message + "; fix or remove it",
@@ -208,10 +186,8 @@ impl<R: BufRead> Values<R> {
         let mut scan = Scan::default();
         loop {
             let buffer = self.text.fill_buf()?;
-            let end = buffer
-                .iter()
-                .find_map(|&byte| scan.step(byte))
-                .map(|end| end - self.value.len());
+            let end =
+                buffer.iter().find_map(|&byte| scan.step(byte)).map(|end| end - self.value.len());
             let length = end.unwrap_or(buffer.len());
             self.value.extend_from_slice(&buffer[..length]);
             self.text.consume(length);

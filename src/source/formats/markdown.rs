@@ -16,17 +16,10 @@ pub(super) fn read(text: impl Read, sink: &mut dyn Sink) -> Result<(), Fault> {
     let (mut fields, body) = front_matter(&markdown).unwrap_or((Fields::new(), &markdown));
     let (mut text, heading) = render(body);
     if let (None, Some(heading)) = (position(&fields, "title"), heading) {
-        fields.push((
-            "title".into(),
-            one_line(text.drain(heading).as_str()).into(),
-        ));
+        fields.push(("title".into(), one_line(text.drain(heading).as_str()).into()));
     }
     fields.insert(0, ("text".into(), tidy_lines(&text).into()));
-    Ok(sink.entry(Entry {
-        line: None,
-        fields,
-        typing: Typing::Cells,
-    })?)
+    Ok(sink.entry(Entry { line: None, fields, typing: Typing::Cells })?)
 }
 
 /// The text, and where its title is: a heading that opens it, or else the first of level 1.
@@ -93,16 +86,9 @@ fn front_matter(markdown: &str) -> Option<(Fields, &str)> {
 }
 
 fn first_value(text: &str) -> Value {
-    match text
-        .strip_prefix('[')
-        .and_then(|rest| rest.strip_suffix(']'))
-    {
+    match text.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')) {
         Some(items) => serde_json::from_str(text).unwrap_or_else(|_| {
-            items
-                .split(',')
-                .map(unquote)
-                .filter(|item| !item.is_empty())
-                .collect()
+            items.split(',').map(unquote).filter(|item| !item.is_empty()).collect()
         }),
         None if matches!(text, "|" | ">" | "|-" | ">-") => "".into(),
         None => unquote(text).into(),
@@ -121,11 +107,7 @@ fn continue_value(value: &mut Value, line: &str) {
 
 fn unquote(text: &str) -> String {
     let text = text.trim();
-    let single = text
-        .strip_prefix('\'')
-        .and_then(|rest| rest.strip_suffix('\''));
+    let single = text.strip_prefix('\'').and_then(|rest| rest.strip_suffix('\''));
     let single = single.map(|inner| inner.replace("''", "'"));
-    single
-        .or_else(|| serde_json::from_str(text).ok())
-        .unwrap_or_else(|| text.to_owned())
+    single.or_else(|| serde_json::from_str(text).ok()).unwrap_or_else(|| text.to_owned())
 }

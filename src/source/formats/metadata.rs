@@ -17,20 +17,11 @@ use crate::text;
 const BASE: &str = "file:///";
 
 pub fn read(name: &str, bytes: &[u8], options: &Options, sink: &mut dyn Sink) -> Result<(), Fault> {
-    let fault = |error: crate::source::Error| Fault {
-        line: error.line,
-        cause: error.cause,
-    };
+    let fault = |error: crate::source::Error| Fault { line: error.line, cause: error.cause };
     let text = decode_text(name, bytes).map_err(fault)?;
     let text = without_xmp_wrapper(&text);
     let mut graph = Graph::default();
-    graph
-        .read(
-            name,
-            text,
-            rdf::format(name, text).unwrap_or(RdfFormat::Turtle),
-        )
-        .map_err(fault)?;
+    graph.read(name, text, rdf::format(name, text).unwrap_or(RdfFormat::Turtle)).map_err(fault)?;
 
     let base = if text.contains(BASE) { "" } else { BASE };
     let objects: HashSet<_> = graph.triples().map(|(.., object)| object).collect();
@@ -75,10 +66,7 @@ fn describe(graph: &Graph, subject: Node, id: &str, options: &Options) -> Fields
         let name = graph.local_name(predicate);
         let is_prose =
             TEXT_NAMES.contains(&name) || matches!(name, "comment" | "caption" | "definition");
-        for (value, words) in leaves(graph, object)
-            .into_iter()
-            .map(|leaf| value(graph, leaf))
-        {
+        for (value, words) in leaves(graph, object).into_iter().map(|leaf| value(graph, leaf)) {
             if words != title {
                 push_line(if is_prose { &mut prose } else { &mut rest }, &words);
             }
@@ -89,16 +77,9 @@ fn describe(graph: &Graph, subject: Node, id: &str, options: &Options) -> Fields
     }
     push_line(&mut prose, &rest);
 
-    let chosen = || {
-        options
-            .id_field
-            .iter()
-            .chain(&options.title_field)
-            .chain(&options.text_fields)
-    };
-    let (chosen, kept): (Map<_, _>, Map<_, _>) = properties
-        .into_iter()
-        .partition(|(name, _)| chosen().any(|field| same_name(field, name)));
+    let chosen = || options.id_field.iter().chain(&options.title_field).chain(&options.text_fields);
+    let (chosen, kept): (Map<_, _>, Map<_, _>) =
+        properties.into_iter().partition(|(name, _)| chosen().any(|field| same_name(field, name)));
     let mut fields = Fields::from_iter(chosen);
     let roles = [
         ("id", id.to_owned(), options.id_field.is_none()),
@@ -138,29 +119,19 @@ fn leaves(graph: &Graph, object: Node) -> Vec<Node> {
 fn value(graph: &Graph, node: Node) -> (Value, String) {
     if let Term::Literal(literal) = graph.term(node) {
         let mut value = Value::from(literal.value());
-        if !literal
-            .datatype()
-            .as_str()
-            .to_lowercase()
-            .ends_with("string")
-        {
+        if !literal.datatype().as_str().to_lowercase().ends_with("string") {
             Typing::Cells.apply(&mut value);
         }
         return (value, literal.value().into());
     }
     let iri = graph.iri(node).unwrap_or_default();
-    graph.title(node).map_or_else(
-        || (iri.into(), spoken(iri)),
-        |title| (title.into(), title.into()),
-    )
+    graph
+        .title(node)
+        .map_or_else(|| (iri.into(), spoken(iri)), |title| (title.into(), title.into()))
 }
 
 fn spoken(iri: &str) -> String {
-    let name = if iri == BASE {
-        String::new()
-    } else {
-        rdf::readable_name(iri)
-    };
+    let name = if iri == BASE { String::new() } else { rdf::readable_name(iri) };
     text::part_camel_case(&name).unwrap_or(name)
 }
 

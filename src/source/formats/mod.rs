@@ -75,25 +75,23 @@ impl Format {
     pub fn of_name(path: &Path) -> Option<Self> {
         let name = path.file_name()?.to_string_lossy().to_lowercase();
         let mut extensions = name.split_once('.')?.1.rsplit('.');
-        Some(
-            match extensions.find(|part| !matches!(*part, "gz" | "zst" | "zstd"))? {
-                "jsonl" | "ndjson" | "jsonlines" => Self::Jsonl,
-                "json" => Self::Json,
-                "csv" => Self::Csv,
-                "tsv" | "tab" => Self::Tsv,
-                "lines" | "titles" => Self::Lines,
-                "txt" | "text" | "rst" => Self::Text,
-                "xlsx" | "xlsm" => Self::Xlsx,
-                "md" | "markdown" | "mdx" => Self::Markdown,
-                "html" | "htm" | "xhtml" => Self::Html,
-                "docx" | "docm" => Self::Docx,
-                "pdf" => Self::Pdf,
-                "rdf" | "ttl" | "nt" | "nq" | "trig" | "jsonld" | "xmp" => Self::Rdf,
-                "trec" | "sgml" => Self::Trec,
-                "smart" => Self::Smart,
-                _ => return None,
-            },
-        )
+        Some(match extensions.find(|part| !matches!(*part, "gz" | "zst" | "zstd"))? {
+            "jsonl" | "ndjson" | "jsonlines" => Self::Jsonl,
+            "json" => Self::Json,
+            "csv" => Self::Csv,
+            "tsv" | "tab" => Self::Tsv,
+            "lines" | "titles" => Self::Lines,
+            "txt" | "text" | "rst" => Self::Text,
+            "xlsx" | "xlsm" => Self::Xlsx,
+            "md" | "markdown" | "mdx" => Self::Markdown,
+            "html" | "htm" | "xhtml" => Self::Html,
+            "docx" | "docm" => Self::Docx,
+            "pdf" => Self::Pdf,
+            "rdf" | "ttl" | "nt" | "nq" | "trig" | "jsonld" | "xmp" => Self::Rdf,
+            "trec" | "sgml" => Self::Trec,
+            "smart" => Self::Smart,
+            _ => return None,
+        })
     }
 
     /// The test-set formats have no extension of their own, but an unmistakable start.
@@ -120,20 +118,12 @@ pub(super) struct Entry {
 
 impl Entry {
     fn record(line: u64, fields: Fields) -> Self {
-        Self {
-            line: Some(line),
-            fields,
-            typing: Typing::Typed,
-        }
+        Self { line: Some(line), fields, typing: Typing::Typed }
     }
 
     fn whole_file(title: String, text: String) -> Self {
         let fields = vec![("title".into(), title.into()), ("text".into(), text.into())];
-        Self {
-            line: None,
-            fields,
-            typing: Typing::Typed,
-        }
+        Self { line: None, fields, typing: Typing::Typed }
     }
 }
 
@@ -169,10 +159,8 @@ pub(super) fn read(
     sink: &mut dyn Sink,
 ) -> Result<(), Fault> {
     let by_name = Format::of_name(&input.path);
-    let is_binary = matches!(
-        options.format.or(by_name),
-        Some(Format::Xlsx | Format::Docx | Format::Pdf)
-    );
+    let is_binary =
+        matches!(options.format.or(by_name), Some(Format::Xlsx | Format::Docx | Format::Pdf));
     let encoding = options.encoding.filter(|_| !is_binary);
     let (start, text) = peek(decode(bytes, encoding)?, SNIFF_BYTES)?;
     let by_content = || match by_name {
@@ -181,33 +169,23 @@ pub(super) fn read(
         _ => None,
     };
     let nothing = (input.named && start.trim_ascii().is_empty()).then_some(Format::Jsonl);
-    let format = options
-        .format
-        .or_else(by_content)
-        .or(by_name)
-        .or(fallback)
-        .or(nothing);
+    let format = options.format.or_else(by_content).or(by_name).or(fallback).or(nothing);
     match format.ok_or(Cause::UnknownFormat)? {
         Format::Jsonl => json::read_lines(text, sink),
         Format::Json => json::read(text, sink),
         Format::Csv => tabular::read(text, b',', options, sink),
         Format::Tsv => tabular::read(text, b'\t', options, sink),
         Format::Lines => plain::read_titles(text, sink),
-        Format::Text => plain::read(
-            text,
-            input.named && options.format.or(fallback).is_none(),
-            sink,
-        ),
+        Format::Text => {
+            plain::read(text, input.named && options.format.or(fallback).is_none(), sink)
+        }
         Format::Trec => trec::read_documents(text, sink),
         Format::Smart => smart::read(text, sink),
         Format::Markdown => markdown::read(text, sink),
         Format::Html => html::read(text, sink),
-        Format::Rdf => metadata::read(
-            &input.path.to_string_lossy(),
-            &binary(input, text)?,
-            options,
-            sink,
-        ),
+        Format::Rdf => {
+            metadata::read(&input.path.to_string_lossy(), &binary(input, text)?, options, sink)
+        }
         Format::Xlsx => xlsx::read(&binary(input, text)?, options, sink),
         Format::Docx => docx::read(&binary(input, text)?, sink),
         Format::Pdf => pdf::read(binary(input, text)?, sink),
@@ -218,11 +196,7 @@ fn binary(input: &Input, stream: impl Read) -> Result<Vec<u8>, Fault> {
     let limit = BINARY_FILE_BYTES as u64;
     let mut bytes = Vec::new();
     if input.size > limit || stream.take(limit + 1).read_to_end(&mut bytes)? > BINARY_FILE_BYTES {
-        return Err(Cause::TooLarge {
-            what: "the file",
-            limit: BINARY_FILE_BYTES,
-        }
-        .into());
+        return Err(Cause::TooLarge { what: "the file", limit: BINARY_FILE_BYTES }.into());
     }
     Ok(bytes)
 }
@@ -232,7 +206,5 @@ fn is_placeholder_title(title: &str) -> bool {
     let title = title.trim().to_lowercase();
     matches!(&*title, "" | "untitled" | "(anonymous)" | "word document")
         || title.starts_with("microsoft word - ")
-        || [".doc", ".docx", ".dvi", ".pdf"]
-            .iter()
-            .any(|extension| title.ends_with(extension))
+        || [".doc", ".docx", ".dvi", ".pdf"].iter().any(|extension| title.ends_with(extension))
 }

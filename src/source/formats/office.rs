@@ -20,18 +20,13 @@ pub(super) fn open<'a>(bytes: &'a [u8], kind: &str) -> Result<Archive<'a>, Fault
     let mut archive = ZipArchive::new(Cursor::new(bytes)).map_err(|error| damaged(kind, error))?;
     let mut room = UNPACKED_BYTES as u64;
     for index in 0..archive.len() {
-        let part = archive
-            .by_index(index)
-            .map_err(|error| damaged(kind, error))?;
+        let part = archive.by_index(index).map_err(|error| damaged(kind, error))?;
         let name = part.name().map_err(|error| damaged(kind, error))?;
         if name.contains("/media/") || name.contains("/embeddings/") {
             continue;
         }
         let size = part.size();
-        let too_large = Cause::TooLarge {
-            what: "the unpacked file",
-            limit: UNPACKED_BYTES,
-        };
+        let too_large = Cause::TooLarge { what: "the unpacked file", limit: UNPACKED_BYTES };
         room = room.checked_sub(size).ok_or(too_large)?;
         // The stated size may be a lie.
         let unpacked = io::copy(&mut part.take(size + 1), &mut io::sink());

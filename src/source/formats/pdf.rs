@@ -51,16 +51,9 @@ pub(super) fn read(bytes: Vec<u8>, sink: &mut dyn Sink) -> Result<(), Fault> {
     if let Some(known) = sink.recall(&bytes) {
         return Ok(sink.entry(Entry::whole_file(known.title, known.text))?);
     }
-    let outcome = if ISOLATED.load(Ordering::Relaxed) {
-        in_child(&bytes)
-    } else {
-        on_thread(bytes)
-    };
-    let Extract {
-        title,
-        text,
-        unreadable_pages,
-    } = outcome?.map_err(unreadable)?;
+    let outcome =
+        if ISOLATED.load(Ordering::Relaxed) { in_child(&bytes) } else { on_thread(bytes) };
+    let Extract { title, text, unreadable_pages } = outcome?.map_err(unreadable)?;
     if text.len() > RECORD_BYTES {
         return Err(Cause::record_too_large().into());
     }
@@ -72,10 +65,7 @@ pub(super) fn read(bytes: Vec<u8>, sink: &mut dyn Sink) -> Result<(), Fault> {
         }
         sink.fail(unreadable(reason + "; the others were read"))?;
     } else if text.trim().is_empty() {
-        sink.note(
-            None,
-            "the PDF holds no text; if it is a scan, run OCR on it first".into(),
-        )?;
+        sink.note(None, "the PDF holds no text; if it is a scan, run OCR on it first".into())?;
     }
     let text = join_broken_words(&text);
     let (title, text) = match is_placeholder_title(&title) {
@@ -86,18 +76,12 @@ pub(super) fn read(bytes: Vec<u8>, sink: &mut dyn Sink) -> Result<(), Fault> {
 }
 
 fn unreadable(reason: String) -> Fault {
-    Fault::malformed(
-        None,
-        format!("not a readable PDF ({reason}); save it again, or as text"),
-    )
+    Fault::malformed(None, format!("not a readable PDF ({reason}); save it again, or as text"))
 }
 
 fn in_child(bytes: &[u8]) -> io::Result<Outcome> {
     let mut command = Command::new(std::env::current_exe()?);
-    command
-        .env(CHILD_VARIABLE, "1")
-        .stdin(Stdio::piped())
-        .stdout(Stdio::piped());
+    command.env(CHILD_VARIABLE, "1").stdin(Stdio::piped()).stdout(Stdio::piped());
     let mut child = command.stderr(Stdio::null()).spawn()?;
     // The child takes all its input before it writes, and keeps its own deadlines.
     let sent = child.stdin.take().map(|mut stdin| stdin.write_all(bytes));
@@ -118,20 +102,9 @@ fn serve_parent() -> io::Result<()> {
 
 #[cfg(unix)]
 fn limit_resources(memory: usize) {
-    for (resource, limit) in [
-        (libc::RLIMIT_DATA, memory as libc::rlim_t),
-        (libc::RLIMIT_CORE, 0),
-    ] {
+    for (resource, limit) in [(libc::RLIMIT_DATA, memory as libc::rlim_t), (libc::RLIMIT_CORE, 0)] {
         // SAFETY: the pointer is valid for the call. It fails only if the limit is lower already.
-        unsafe {
-            libc::setrlimit(
-                resource,
-                &libc::rlimit {
-                    rlim_cur: limit,
-                    rlim_max: limit,
-                },
-            )
-        };
+        unsafe { libc::setrlimit(resource, &libc::rlimit { rlim_cur: limit, rlim_max: limit }) };
     }
 }
 
@@ -145,15 +118,10 @@ fn on_thread(bytes: Vec<u8>) -> io::Result<Outcome> {
         match steps.recv_timeout(PDF_STEP_TIME) {
             Ok(()) if start.elapsed() < PDF_TIME => {}
             Err(RecvTimeoutError::Disconnected) => {
-                return Ok(thread
-                    .join()
-                    .unwrap_or_else(|_| Err("its structure is broken".into())));
+                return Ok(thread.join().unwrap_or_else(|_| Err("its structure is broken".into())));
             }
             _ => {
-                return Ok(Err(format!(
-                    "gave up after {} seconds",
-                    start.elapsed().as_secs()
-                )));
+                return Ok(Err(format!("gave up after {} seconds", start.elapsed().as_secs())));
             }
         }
     }
@@ -169,10 +137,7 @@ fn extract(bytes: &[u8], steps: &Sender<()>) -> Outcome {
     if pages.is_empty() {
         return Err("it has no pages".into());
     }
-    let mut extract = Extract {
-        title: title(&pdf).unwrap_or_default(),
-        ..Extract::default()
-    };
+    let mut extract = Extract { title: title(&pdf).unwrap_or_default(), ..Extract::default() };
     for page in pages.into_keys() {
         if steps.send(()).is_err() || extract.text.len() > RECORD_BYTES {
             break;
@@ -197,9 +162,7 @@ fn title(pdf: &Document) -> Result<String, pdf_extract::Error> {
 fn join_broken_words(text: &str) -> String {
     let is_gap = |c: char| !c.is_alphabetic();
     let pieces: Vec<_> = text.split("-\n").collect();
-    let inner = pieces
-        .iter()
-        .map(|piece| piece.trim_matches(char::is_alphabetic));
+    let inner = pieces.iter().map(|piece| piece.trim_matches(char::is_alphabetic));
     let words: HashSet<_> = inner.flat_map(|piece| piece.split(is_gap)).collect();
     let mut joined = String::with_capacity(text.len());
     for (index, piece) in pieces.iter().enumerate() {

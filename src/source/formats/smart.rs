@@ -9,17 +9,14 @@ use crate::source::limits::RECORD_BYTES;
 use crate::source::values::{one_line, without_padding};
 
 pub(super) fn recognises(start: &str) -> bool {
-    let mut lines = start
-        .split(['\n', '\r'])
-        .map(str::as_bytes)
-        .filter(|l| !l.trim_ascii().is_empty());
+    let mut lines =
+        start.split(['\n', '\r']).map(str::as_bytes).filter(|l| !l.trim_ascii().is_empty());
     lines.next().and_then(record_id).is_some() && lines.next().and_then(field_name).is_some()
 }
 
 fn record_id(line: &[u8]) -> Option<&[u8]> {
-    let rest = line
-        .strip_prefix(b".I")
-        .filter(|rest| rest.first().is_some_and(u8::is_ascii_whitespace));
+    let rest =
+        line.strip_prefix(b".I").filter(|rest| rest.first().is_some_and(u8::is_ascii_whitespace));
     Some(rest?.trim_ascii()).filter(|id| !id.is_empty() && !id.contains(&b' '))
 }
 
@@ -49,10 +46,7 @@ pub(in crate::source) fn read(text: impl BufRead, sink: &mut dyn Sink) -> Result
             record.push(bytes)?;
         } else if !bytes.trim_ascii().is_empty() {
             utf8(bytes, line)?;
-            return Err(Fault::malformed(
-                line,
-                "a SMART file starts with a line such as `.I 1`",
-            ));
+            return Err(Fault::malformed(line, "a SMART file starts with a line such as `.I 1`"));
         }
     }
     Ok(record.map_or(Ok(()), |last| sink.take(last.finish()))?)
@@ -67,12 +61,7 @@ struct Draft {
 
 impl Draft {
     fn new(line: u64, id: &[u8]) -> Self {
-        Self {
-            line,
-            fields: vec![("id", id.to_vec()), ("text", Vec::new())],
-            current: 1,
-            size: 0,
-        }
+        Self { line, fields: vec![("id", id.to_vec()), ("text", Vec::new())], current: 1, size: 0 }
     }
 
     fn push(&mut self, bytes: &[u8]) -> Result<(), Fault> {
@@ -81,18 +70,13 @@ impl Draft {
             return Err(Cause::record_too_large().at(self.line));
         }
         if let Some(name) = field_name(bytes) {
-            self.current = self
-                .fields
-                .iter()
-                .position(|field| field.0 == name)
-                .unwrap_or_else(|| {
+            self.current =
+                self.fields.iter().position(|field| field.0 == name).unwrap_or_else(|| {
                     self.fields.push((name, Vec::new()));
                     self.fields.len() - 1
                 });
         } else {
-            self.fields[self.current]
-                .1
-                .extend(bytes.iter().chain(b"\n"));
+            self.fields[self.current].1.extend(bytes.iter().chain(b"\n"));
         }
         Ok(())
     }
@@ -102,21 +86,11 @@ impl Draft {
             let text = utf8(bytes, self.line).map_err(|fault| fault.cause.at(self.line))?;
             let value = match *name {
                 "id" => without_padding(text).into(),
-                "author" => text
-                    .lines()
-                    .map(str::trim)
-                    .filter(|name| !name.is_empty())
-                    .collect(),
+                "author" => text.lines().map(str::trim).filter(|name| !name.is_empty()).collect(),
                 _ => one_line(text).into(),
             };
             Ok((name.to_string(), value))
         };
-        Ok(Entry::record(
-            self.line,
-            self.fields
-                .iter()
-                .map(field)
-                .collect::<Result<_, Fault>>()?,
-        ))
+        Ok(Entry::record(self.line, self.fields.iter().map(field).collect::<Result<_, Fault>>()?))
     }
 }

@@ -31,11 +31,7 @@ pub(super) fn read(
 }
 
 fn known_names(options: &Options) -> Vec<&str> {
-    let named = options
-        .id_field
-        .iter()
-        .chain(&options.title_field)
-        .chain(&options.text_fields);
+    let named = options.id_field.iter().chain(&options.title_field).chain(&options.text_fields);
     let usual = ID_NAMES.into_iter().chain(TITLE_NAMES).chain(TEXT_NAMES);
     named.map(String::as_str).chain(usual).collect()
 }
@@ -58,10 +54,8 @@ pub(super) fn read_rows(
     }
     let columns = Columns::find(&mut sample, options, sink)?;
     first_rows.extend(sample.into_iter().map(Ok));
-    first_rows.sort_by_key(|row| {
-        row.as_ref()
-            .map_or_else(|fault| fault.line, |row| Some(row.line))
-    });
+    first_rows
+        .sort_by_key(|row| row.as_ref().map_or_else(|fault| fault.line, |row| Some(row.line)));
     for row in first_rows.into_iter().chain(rows) {
         // Tables that were joined, or printed in pages, repeat their header.
         if !matches!(&row, Ok(row) if row.cells == columns.header) {
@@ -81,24 +75,15 @@ impl Columns {
     /// Takes the header, and the titles above it, out of the first rows.
     fn find(sample: &mut Vec<Row>, options: &Options, sink: &mut dyn Sink) -> Result<Self, Fault> {
         if !options.columns.is_empty() || sample.is_empty() {
-            table::check_header(&Row {
-                line: 1,
-                cells: options.columns.clone(),
-            })?;
-            return Ok(Self {
-                header: options.columns.clone(),
-                names: options.columns.clone(),
-            });
+            table::check_header(&Row { line: 1, cells: options.columns.clone() })?;
+            return Ok(Self { header: options.columns.clone(), names: options.columns.clone() });
         }
         let known = table::find_header(sample, &known_names(options));
         let Some(index) = known.or_else(|| guess_header(sample)) else {
             let names = headerless_names(sample);
             let note = format!("no header, so the columns are {names:?}; --columns names them");
             sink.note(None, note)?;
-            return Ok(Self {
-                header: Vec::new(),
-                names,
-            });
+            return Ok(Self { header: Vec::new(), names });
         };
         let header = sample[index].clone();
         table::check_header(&header)?;
@@ -107,10 +92,7 @@ impl Columns {
                 "taken as the header; if the table has none, name its columns with --columns";
             sink.note(Some(header.line), note.into())?;
         } else if index > 0 {
-            sink.note(
-                Some(header.line),
-                "the header; the lines above it are passed over".into(),
-            )?;
+            sink.note(Some(header.line), "the header; the lines above it are passed over".into())?;
         }
         sample.drain(..=index);
         let name = |(column, name): (usize, &String)| match name.as_str() {
@@ -118,10 +100,7 @@ impl Columns {
             _ => name.clone(),
         };
         let names = header.cells.iter().enumerate().map(name).collect();
-        Ok(Self {
-            header: header.cells,
-            names,
-        })
+        Ok(Self { header: header.cells, names })
     }
 
     fn entry(&self, Row { line, mut cells }: Row, origin: Origin) -> Result<Entry, Fault> {
@@ -142,27 +121,16 @@ impl Columns {
             Origin::Separated(b';') => Typing::CellsWithDecimalComma,
             _ => Typing::Cells,
         };
-        Ok(Entry {
-            line: Some(line),
-            fields,
-            typing,
-        })
+        Ok(Entry { line: Some(line), fields, typing })
     }
 }
 
 /// Without a known name to go by: the first row that fills most columns, if it reads like names.
 fn guess_header(sample: &[Row]) -> Option<usize> {
-    let width = sample
-        .iter()
-        .map(Row::filled)
-        .max()
-        .filter(|&width| width > 1)?;
+    let width = sample.iter().map(Row::filled).max().filter(|&width| width > 1)?;
     let index = sample.iter().position(|row| row.filled() * 2 > width)?;
     let row = &sample[index];
-    let is_prose = row
-        .cells
-        .iter()
-        .any(|cell| cell.chars().count() > NAME_CHARS);
+    let is_prose = row.cells.iter().any(|cell| cell.chars().count() > NAME_CHARS);
     (!is_prose && !is_code(row.get(0))).then_some(index)
 }
 

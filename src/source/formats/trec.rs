@@ -11,9 +11,8 @@ use crate::source::values::{one_line, without_padding};
 const TAG_BYTES: usize = 512;
 const TITLES: [&str; 6] = ["title", "headline", "head", "hl", "ti", "ttl"];
 /// Elements that describe a document and are no part of its text.
-const DETAILS: [&str; 9] = [
-    "docid", "docoldno", "dochdr", "fileid", "date", "byline", "author", "profile", "url",
-];
+const DETAILS: [&str; 9] =
+    ["docid", "docoldno", "dochdr", "fileid", "date", "byline", "author", "profile", "url"];
 
 pub(super) fn recognises(start: &str) -> bool {
     let start = start.trim_start().to_lowercase();
@@ -91,9 +90,7 @@ fn document(content: &str) -> Result<Fields, Cause> {
     let (mut part, mut until) = (1, None);
     for piece in pieces(content.as_bytes()) {
         let Some(tag) = piece.tag else {
-            parts[part]
-                .1
-                .push_str(&String::from_utf8_lossy(piece.bytes));
+            parts[part].1.push_str(&String::from_utf8_lossy(piece.bytes));
             continue;
         };
         parts[part].1.push(' ');
@@ -104,25 +101,16 @@ fn document(content: &str) -> Result<Fields, Cause> {
             let Some(element) = elements.find(|name| tag.is(name)) else {
                 continue;
             };
-            let name = if TITLES.contains(&element) {
-                "title"
-            } else {
-                element
-            };
-            part = parts
-                .iter()
-                .position(|part| part.0 == name)
-                .unwrap_or_else(|| {
-                    parts.push((name, String::new()));
-                    parts.len() - 1
-                });
+            let name = if TITLES.contains(&element) { "title" } else { element };
+            part = parts.iter().position(|part| part.0 == name).unwrap_or_else(|| {
+                parts.push((name, String::new()));
+                parts.len() - 1
+            });
             until = Some(element);
         }
     }
     if parts[0].1.trim().is_empty() {
-        return Err(Cause::Malformed(
-            "the document has no <DOCNO>; add one".into(),
-        ));
+        return Err(Cause::Malformed("the document has no <DOCNO>; add one".into()));
     }
     if let Some(element) = until {
         return Err(Cause::Malformed(format!(
@@ -132,10 +120,7 @@ fn document(content: &str) -> Result<Fields, Cause> {
     }
     // `docid` would outrank `docno` as the id, and judgments use the latter.
     let field = |(name, text): (&str, String)| {
-        (
-            if name == "docno" { "id" } else { name }.to_owned(),
-            plain(&text).into(),
-        )
+        (if name == "docno" { "id" } else { name }.to_owned(), plain(&text).into())
     };
     Ok(parts.into_iter().map(field).collect())
 }
@@ -154,19 +139,9 @@ fn topic(content: &str) -> Result<Fields, Cause> {
             part = PARTS.iter().find(|part| !tag.closes && tag.is(part.0));
         } else if let Some((_, name, label)) = part {
             let text = plain(&String::from_utf8_lossy(piece.bytes));
-            let labelled = text
-                .get(..label.len())
-                .is_some_and(|s| s.eq_ignore_ascii_case(label));
-            let text = if labelled {
-                text[label.len()..].trim_start()
-            } else {
-                &text
-            };
-            let text = if labelled && *name == "id" {
-                without_padding(text)
-            } else {
-                text
-            };
+            let labelled = text.get(..label.len()).is_some_and(|s| s.eq_ignore_ascii_case(label));
+            let text = if labelled { text[label.len()..].trim_start() } else { &text };
+            let text = if labelled && *name == "id" { without_padding(text) } else { text };
             fields.push((name.to_string(), text.into()));
         }
     }
@@ -178,10 +153,7 @@ fn plain(text: &str) -> String {
     let mut parts = text.split('&');
     let mut plain = parts.next().unwrap_or_default().to_owned();
     for part in parts {
-        match part
-            .split_once(';')
-            .and_then(|(name, rest)| Some((entity(name)?, rest)))
-        {
+        match part.split_once(';').and_then(|(name, rest)| Some((entity(name)?, rest))) {
             Some((character, rest)) => {
                 plain.push(character);
                 plain.push_str(rest);
@@ -199,11 +171,7 @@ fn entity(name: &str) -> Option<char> {
         // The Federal Register's own.
         b"hyph" => '-'.into(),
         b"blank" => ' '.into(),
-        _ => {
-            html5ever::data::NAMED_ENTITIES
-                .get(format!("{name};").as_str())?
-                .0
-        }
+        _ => html5ever::data::NAMED_ENTITIES.get(format!("{name};").as_str())?.0,
     };
     char::from_u32(code).filter(|&character| character != '\0')
 }
@@ -246,13 +214,9 @@ fn tag(bytes: &[u8]) -> Option<(usize, Tag<'_>)> {
     let end = memchr::memchr2(b'<', b'>', inside).filter(|&end| inside[end] == b'>')?;
     let closes = inside.starts_with(b"/");
     let inside = &inside[usize::from(closes)..end];
-    let name = inside
-        .split(|byte| byte.is_ascii_whitespace() || *byte == b'/')
-        .next()?;
+    let name = inside.split(|byte| byte.is_ascii_whitespace() || *byte == b'/').next()?;
     let is_name = name.first()?.is_ascii_alphabetic()
-        && name
-            .iter()
-            .all(|byte| byte.is_ascii_alphanumeric() || b"-_:.".contains(byte));
+        && name.iter().all(|byte| byte.is_ascii_alphanumeric() || b"-_:.".contains(byte));
     // In `a <b and c> d` the words are text: attributes have values.
     let is_bare = matches!(inside[name.len()..].trim_ascii(), b"" | b"/");
     let is_tag = is_name && (is_bare || inside.contains(&b'=')) || name.starts_with(b"!");

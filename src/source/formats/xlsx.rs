@@ -25,10 +25,7 @@ pub(super) fn read(bytes: &[u8], options: &Options, sink: &mut dyn Sink) -> Resu
         return Err(damaged("xlsx", "it has no sheet"));
     }
     for sheet in sheets {
-        let mut sink = SheetSink {
-            sink,
-            sheet: &sheet.name,
-        };
+        let mut sink = SheetSink { sink, sheet: &sheet.name };
         if sheet.visible != SheetVisible::Visible {
             sink.note(None, "hidden, so passed over".into())?;
         } else if let Err(fault) = read_sheet(&mut workbook, &sheet.name, options, &mut sink) {
@@ -44,16 +41,12 @@ fn read_sheet(
     options: &Options,
     sink: &mut dyn Sink,
 ) -> Result<(), Fault> {
-    let mut reader = workbook
-        .worksheet_cells_reader(name)
-        .map_err(|error| damaged("xlsx", error))?;
+    let mut reader =
+        workbook.worksheet_cells_reader(name).map_err(|error| damaged("xlsx", error))?;
     let next_cell = || {
         let cell = reader.next_cell_with_style_id().transpose()?;
         let text = |(cell, style): (Cell<DataRef>, usize)| {
-            (
-                cell.get_position(),
-                cell_text(cell.get_value(), reader.styles().get(style)),
-            )
+            (cell.get_position(), cell_text(cell.get_value(), reader.styles().get(style)))
         };
         Some(cell.map(text).map_err(|error| damaged("xlsx", error)))
     };
@@ -81,10 +74,7 @@ impl<I: Iterator<Item = Result<((u32, u32), String), Fault>>> Iterator for Sheet
     fn next(&mut self) -> Option<Self::Item> {
         let mut cells = self.cells.take()?;
         while let Some(cell) = cells.next() {
-            if let Some(row) = cell
-                .and_then(|(place, text)| self.push(place, text))
-                .transpose()
-            {
+            if let Some(row) = cell.and_then(|(place, text)| self.push(place, text)).transpose() {
                 self.cells = row.is_ok().then_some(cells);
                 return Some(row);
             }
@@ -107,22 +97,14 @@ impl<I> SheetRows<I> {
         let gap = column.saturating_sub(self.row.as_ref().map_or(0, |row| row.cells.len()));
         self.sheet_bytes += text.len() + 8 * gap;
         if self.sheet_bytes > UNPACKED_BYTES {
-            return Err(Cause::TooLarge {
-                what: "the sheet's text",
-                limit: UNPACKED_BYTES,
-            }
-            .at(line));
+            return Err(
+                Cause::TooLarge { what: "the sheet's text", limit: UNPACKED_BYTES }.at(line)
+            );
         }
         if self.row_bytes > RECORD_BYTES || column >= COLUMNS {
             return Err(Cause::record_too_large().at(line));
         }
-        let cells = &mut self
-            .row
-            .get_or_insert(Row {
-                line,
-                cells: Vec::new(),
-            })
-            .cells;
+        let cells = &mut self.row.get_or_insert(Row { line, cells: Vec::new() }).cells;
         cells.resize(cells.len().max(column + 1), String::new());
         cells[column] = text;
         Ok(done)
@@ -148,18 +130,11 @@ fn cell_text(value: &DataRef, style: Option<&Style>) -> String {
 fn number_text(number: f64, style: Option<&Style>) -> String {
     let format = style.and_then(|style| style.number_format.as_ref());
     let code = format.map_or("", |format| &format.format_code);
-    let width = if code.bytes().all(|byte| byte == b'0') {
-        code.len().min(255)
-    } else {
-        0
-    };
+    let width = if code.bytes().all(|byte| byte == b'0') { code.len().min(255) } else { 0 };
     if number.fract() == 0.0 {
         format!("{number:0width$}")
     } else {
-        format!("{number:.14e}")
-            .parse()
-            .unwrap_or(number)
-            .to_string()
+        format!("{number:.14e}").parse().unwrap_or(number).to_string()
     }
 }
 
@@ -169,12 +144,7 @@ fn time_text(time: &ExcelDateTime) -> String {
     if time.is_duration() || (0.0..1.0).contains(&days) {
         let seconds = (days.abs() * 86_400.0).round() as u64;
         let sign = if days < 0.0 { "-" } else { "" };
-        return format!(
-            "{sign}{:02}:{:02}:{:02}",
-            seconds / 3600,
-            seconds / 60 % 60,
-            seconds % 60
-        );
+        return format!("{sign}{:02}:{:02}:{:02}", seconds / 3600, seconds / 60 % 60, seconds % 60);
     }
     // Outside the years 1900 to 9999, Excel shows no date either.
     if !(0.0..2_958_466.0).contains(&days) {
@@ -200,14 +170,11 @@ impl Sink for SheetSink<'_> {
     }
 
     fn fail(&mut self, fault: Fault) -> io::Result<()> {
-        self.sink.fail(Fault::malformed(
-            fault.line,
-            format!("sheet {:?}: {}", self.sheet, fault.cause),
-        ))
+        self.sink
+            .fail(Fault::malformed(fault.line, format!("sheet {:?}: {}", self.sheet, fault.cause)))
     }
 
     fn note(&mut self, line: Option<u64>, note: String) -> io::Result<()> {
-        self.sink
-            .note(line, format!("sheet {:?}: {note}", self.sheet))
+        self.sink.note(line, format!("sheet {:?}: {note}", self.sheet))
     }
 }

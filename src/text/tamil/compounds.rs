@@ -48,10 +48,7 @@ impl<'a> CompoundPart<'a> {
         let mut middle = stem.chars();
         middle.next();
         middle.next_back();
-        (sounds.len() >= LEAST_SOUGHT_SOUNDS).then_some(Self {
-            sounds,
-            middle: middle.as_str(),
-        })
+        (sounds.len() >= LEAST_SOUGHT_SOUNDS).then_some(Self { sounds, middle: middle.as_str() })
     }
 
     /// Whether `stem` is this and another word.

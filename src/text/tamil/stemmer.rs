@@ -134,14 +134,7 @@ fn strip_sandhi(word: &mut Vec<u8>) {
 
 pub(super) fn stem(word: &mut Vec<u8>) {
     strip_sandhi(word);
-    for slot in [
-        &CLITIC,
-        &POSTPOSITION,
-        &CASE,
-        &OBLIQUE,
-        &PLURAL,
-        &CASE_LOOKALIKE,
-    ] {
+    for slot in [&CLITIC, &POSTPOSITION, &CASE, &OBLIQUE, &PLURAL, &CASE_LOOKALIKE] {
         slot.strip(word);
     }
     if !strip_am(word) {
