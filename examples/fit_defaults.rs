@@ -15,14 +15,14 @@ const START: &str = r#"{
     "title": 0.3, "pairs": 0.2, "spellings": 1, "synonyms": 0.8, "narrower": 0.6, "derived": 0.8,
     "added": 1, "gloss_neighbours": 0.6, "collection_neighbours": 0.5, "other_sense": 0.2,
     "coverage": 0.15, "necessity": 0.3, "query_aligned": [0.5, 0], "text_aligned": [0.2, 0],
-    "topics": [0.2, 0.5], "themes": 0.2, "fuzzy_rate": 0.15, "feedback": 0.2
+    "topics": [0.2, 0.5], "themes": 0.2, "fuzzy_rate": 0.15
 }"#;
 
 fn load(folder: &Path, index: &Path) -> anyhow::Result<(Index, Vec<Topic>, Judgments)> {
     let mut writer = Writer::open(index, &Settings::default())?;
     writer.read(source::read(&[folder.into()], &source::Options::default())?, |_| {})?;
     writer.commit()?;
-    let topics = source::read_queries(&folder.join("queries.jsonl"), &source::Options::default())?;
+    let topics = source::read_queries(folder.join("queries.jsonl"), &source::Options::default())?;
     Ok((Index::open(index)?, topics, Judgments::read(&folder.join("qrels/test.tsv"), None)?))
 }
 

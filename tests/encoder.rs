@@ -14,12 +14,7 @@ use porul::encoder::Encoder;
 use porul::rank::{Embedding, Role};
 use serde_json::{Value, json};
 
-const TITLES: [&str; 4] = [
-    "red apple pie",
-    "apple tree",
-    "apple of the sky",
-    "blue sky",
-];
+const TITLES: [&str; 4] = ["red apple pie", "apple tree", "apple of the sky", "blue sky"];
 
 fn with_model(titles: &[&str]) -> Sandbox {
     let sandbox = Sandbox::with_titles(titles);
@@ -75,12 +70,7 @@ fn explained(sandbox: &Sandbox, args: &[&str]) -> Vec<(String, f64, f64)> {
         let id = hit["id"].as_str().unwrap().into();
         (id, score, share.map_or(0.0, number))
     };
-    results["hits"]
-        .as_array()
-        .unwrap()
-        .iter()
-        .map(hit)
-        .collect()
+    results["hits"].as_array().unwrap().iter().map(hit).collect()
 }
 
 #[test]
@@ -99,11 +89,7 @@ fn each_architecture_and_pooling_matches_sentence_transformers() {
         let model = Model::tiny(architecture).with("1_Pooling/config.json", config);
         let name = format!("{architecture}-{pooling}");
         // Kept, so that the reference can be made again.
-        model.save(
-            &std::path::Path::new(env!("CARGO_TARGET_TMPDIR"))
-                .join("encoders")
-                .join(&name),
-        );
+        model.save(&std::path::Path::new(env!("CARGO_TARGET_TMPDIR")).join("encoders").join(&name));
         (name, model)
     });
     for (name, model) in models {
@@ -147,14 +133,8 @@ fn the_models_length_and_prompts_are_honoured() {
         .with("1_Pooling/config.json", json!({"pooling_mode": "mean"}))
         .with("config_sentence_transformers.json", prompts);
     let (_b, short) = load(&model);
-    for (role, read) in [
-        (Role::Query, "red apple tree"),
-        (Role::Document, "blue apple tree"),
-    ] {
-        assert_eq!(
-            embed(&short, "apple tree pie", role),
-            embed(&plain, read, role)
-        );
+    for (role, read) in [(Role::Query, "red apple tree"), (Role::Document, "blue apple tree")] {
+        assert_eq!(embed(&short, "apple tree pie", role), embed(&plain, read, role));
     }
 }
 
@@ -237,10 +217,7 @@ fn runs_and_experiments_use_it_but_not_for_the_keyword_baseline() {
     };
     assert_eq!(scores("plain/keyword.run"), scores("encoded/keyword.run"));
     assert_ne!(scores("plain/semantic.run"), scores("encoded/semantic.run"));
-    assert_eq!(
-        scores("plain/semantic.run"),
-        scores("encoded/without-encoder.run")
-    );
+    assert_eq!(scores("plain/semantic.run"), scores("encoded/without-encoder.run"));
     sandbox.exits(2, &["search", "apple", "--mode=keyword", "--encoder=model"]);
 }
 
@@ -273,56 +250,26 @@ fn a_model_that_cannot_be_used_is_refused_with_the_cause() {
     let dense = json!([{"path": "2_Dense", "type": "sentence_transformers.models.Dense"}]);
     let last_token = json!({"pooling_mode_lasttoken": true});
     let cases = [
-        (
-            tiny().with("config.json", json!({"model_type": "gpt2"})),
-            "architecture \"gpt2\"",
-        ),
+        (tiny().with("config.json", json!({"model_type": "gpt2"})), "architecture \"gpt2\""),
         (
             tiny().configured("architectures", json!(["BertForSequenceClassification"])),
             "Classification",
         ),
-        (
-            tiny().configured("hidden_act", json!("relu")),
-            "activation \"relu\"",
-        ),
-        (
-            tiny().configured("num_attention_heads", json!(0)),
-            "no network has these sizes",
-        ),
-        (
-            tiny().configured("intermediate_size", json!(7)),
-            "config.json says [7, 24]",
-        ),
-        (
-            tiny().configured("num_hidden_layers", json!(u64::MAX)),
-            "is missing",
-        ),
+        (tiny().configured("hidden_act", json!("relu")), "activation \"relu\""),
+        (tiny().configured("num_attention_heads", json!(0)), "no network has these sizes"),
+        (tiny().configured("intermediate_size", json!(7)), "config.json says [7, 24]"),
+        (tiny().configured("num_hidden_layers", json!(u64::MAX)), "is missing"),
         (tiny().with("modules.json", dense), "models.Dense"),
-        (
-            tiny().with("1_Pooling/config.json", last_token),
-            "pooling [\"lasttoken\"]",
-        ),
-        (
-            tiny().with("sentence_bert_config.json", json!({"max_seq_length": 1})),
-            "1 tokens",
-        ),
-        (
-            tiny().with("model.safetensors", json!("a Git LFS pointer")),
-            "model.safetensors: ",
-        ),
+        (tiny().with("1_Pooling/config.json", last_token), "pooling [\"lasttoken\"]"),
+        (tiny().with("sentence_bert_config.json", json!({"max_seq_length": 1})), "1 tokens"),
+        (tiny().with("model.safetensors", json!("a Git LFS pointer")), "model.safetensors: "),
         (tiny().with("tokenizer.json", json!({})), "tokenizer.json: "),
-        (
-            tiny().without("model.safetensors"),
-            "has no model.safetensors",
-        ),
+        (tiny().without("model.safetensors"), "has no model.safetensors"),
     ];
     for (number, (model, cause)) in cases.iter().enumerate() {
         model.save(&sandbox.path(&number.to_string()));
         let message = sandbox.fails(&["search", "apple", &format!("--encoder={number}")]);
-        assert!(
-            message.contains(cause) && message.contains("; "),
-            "{message}"
-        );
+        assert!(message.contains(cause) && message.contains("; "), "{message}");
     }
     for value in ["./absent", "../a/b", "a b", "", "titles.jsonl"] {
         let message = sandbox.fails(&["search", "apple", &format!("--encoder={value}")]);
@@ -336,48 +283,27 @@ fn search_with(sandbox: &Sandbox, hub: &Hub, flag: &str, offline: bool) -> Resul
     command.env_clear().env("HF_ENDPOINT", &hub.address);
     command.env("HF_HOME", sandbox.path("home"));
     command.env("HF_HUB_OFFLINE", if offline { "1" } else { "0" });
-    let Output {
-        status,
-        stdout,
-        stderr,
-    } = command.output().unwrap();
+    let Output { status, stdout, stderr } = command.output().unwrap();
     let [stdout, stderr] = [stdout, stderr].map(|bytes| String::from_utf8(bytes).unwrap());
-    if status.success() {
-        Ok(stdout)
-    } else {
-        Err(stderr)
-    }
+    if status.success() { Ok(stdout) } else { Err(stderr) }
 }
 
 #[test]
 fn a_name_is_downloaded_once_and_only_when_asked_for() {
     let sandbox = with_model(&TITLES);
-    let hub = Hub::serve(
-        "sentence-transformers/all-MiniLM-L6-v2",
-        Model::tiny("bert"),
-    );
+    let hub = Hub::serve("sentence-transformers/all-MiniLM-L6-v2", Model::tiny("bert"));
     search_with(&sandbox, &hub, "--explain", false).unwrap();
     let from_folder = search_with(&sandbox, &hub, "--encoder=model", false).unwrap();
     let message = search_with(&sandbox, &hub, "--encoder", true).unwrap_err();
     assert!(message.contains("HF_HUB_OFFLINE"), "{message}");
     assert!(hub.take_requests().is_empty());
 
-    assert_eq!(
-        search_with(&sandbox, &hub, "--encoder", false).unwrap(),
-        from_folder
-    );
+    assert_eq!(search_with(&sandbox, &hub, "--encoder", false).unwrap(), from_folder);
     let cached = "home/hub/models--sentence-transformers--all-MiniLM-L6-v2/snapshots";
-    assert!(
-        sandbox
-            .path(&format!("{cached}/{}/config.json", models::COMMIT))
-            .exists()
-    );
+    assert!(sandbox.path(&format!("{cached}/{}/config.json", models::COMMIT)).exists());
     assert!(!hub.take_requests().is_empty());
     for (flag, offline) in [("--encoder", true), ("--encoder=all-MiniLM-L6-v2", false)] {
-        assert_eq!(
-            search_with(&sandbox, &hub, flag, offline).unwrap(),
-            from_folder
-        );
+        assert_eq!(search_with(&sandbox, &hub, flag, offline).unwrap(), from_folder);
     }
     assert!(hub.take_requests().is_empty());
 }
@@ -392,10 +318,7 @@ fn a_failed_download_names_the_cause_and_can_be_tried_again() {
     for file in ["config.json", "model.safetensors"] {
         hub.break_off(file);
         let message = search_with(&sandbox, &hub, "--encoder=owner/tiny", false).unwrap_err();
-        assert!(
-            message.contains(file) && message.contains("check the network"),
-            "{message}"
-        );
+        assert!(message.contains(file) && message.contains("check the network"), "{message}");
     }
     search_with(&sandbox, &hub, "--encoder=owner/tiny", false).unwrap();
 }
@@ -403,17 +326,10 @@ fn a_failed_download_names_the_cause_and_can_be_tried_again() {
 #[test]
 fn an_unsupported_models_weights_are_not_downloaded() {
     let sandbox = Sandbox::with_titles(&TITLES);
-    let hub = Hub::serve(
-        "owner/t5",
-        Model::tiny("bert").configured("model_type", json!("t5")),
-    );
+    let hub = Hub::serve("owner/t5", Model::tiny("bert").configured("model_type", json!("t5")));
     let message = search_with(&sandbox, &hub, "--encoder=owner/t5", false).unwrap_err();
     assert!(message.contains("architecture \"t5\""), "{message}");
-    assert!(
-        hub.take_requests()
-            .iter()
-            .all(|path| path.ends_with("/config.json"))
-    );
+    assert!(hub.take_requests().iter().all(|path| path.ends_with("/config.json")));
 }
 
 #[test]

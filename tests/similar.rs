@@ -31,7 +31,7 @@ fn similar_documents_share_concepts_and_exclude_the_given_one() {
     let ids: Value =
         results["hits"].as_array().unwrap().iter().map(|hit| hit["id"].clone()).collect();
     assert_eq!(strings(&ids), BTreeSet::from(["fees", "mortgage", "savings"]));
-    assert!(strings(&results["hits"][0]["shared"]).contains("loan"), "{results}");
+    assert!(strings(&results["hits"][0]["shared"]).contains("bank"), "{results}");
     assert!(sandbox.ok(&["similar", "flood"]).contains("shares: "));
     assert!(sandbox.fails(&["similar", "Loan"]).contains("no document \"Loan\""));
 }

@@ -134,7 +134,7 @@ mod tests {
                 let mut signals = Signals::ZERO;
                 signals[Signal::Words] = random.f32();
                 signals[Signal::Pairs] = gain * 0.3;
-                signals[Signal::Feedback] = random.f32();
+                signals[Signal::Topics] = random.f32();
                 signals
             });
             Example { position: 1.0, importance: 1.0, signals: signals.collect(), gains }

@@ -19,6 +19,7 @@ pub fn add_compounds(query: &mut Query, index: &Index) -> index::Result<()> {
         return Ok(());
     }
     let is_short = query.terms.len() <= MAX_TERMS_SOUGHT_INSIDE;
+    let mut sought = Vec::new();
     for term in query.terms.iter_mut().filter(|term| term.script == Script::Tamil) {
         for halves in text::compound_splits(&term.normal) {
             if !halves.contains(&term.stem) && !index.phrase_postings(&halves)?.is_empty() {
@@ -26,26 +27,27 @@ pub fn add_compounds(query: &mut Query, index: &Index) -> index::Result<()> {
             }
         }
         if is_short && let Some(part) = CompoundPart::new(&term.stem) {
-            term.stand_ins.extend(containing(&part, index)?);
+            sought.push((&mut term.stand_ins, part, BTreeSet::new()));
         }
     }
+    if !sought.is_empty() {
+        index.scan_stems(TAMIL_PREFIX, |stem, _| {
+            for (_, _, compounds) in sought.iter_mut().filter(|(_, part, _)| part.is_in(stem)) {
+                compounds.insert(stem.to_owned());
+            }
+        })?;
+    }
+    for (stand_ins, _, compounds) in
+        sought.into_iter().filter(|(.., compounds)| !compounds.is_empty())
+    {
+        let members = compounds.into_iter().map(|stem| (Target::Stems(vec![stem]), 1.0)).collect();
+        stand_ins.push(StandIn {
+            kind: Kind::Derived,
+            strength: PART_STRENGTH,
+            members,
+            finds: true,
+            unit: None,
+        });
+    }
     Ok(())
-}
-
-fn containing(part: &CompoundPart, index: &Index) -> index::Result<Option<StandIn>> {
-    let mut compounds = BTreeSet::new();
-    index.scan_stems(TAMIL_PREFIX, |stem, _| {
-        if part.is_in(stem) {
-            compounds.insert(stem.to_owned());
-        }
-    })?;
-    let members: Vec<_> =
-        compounds.into_iter().map(|stem| (Target::Stems(vec![stem]), 1.0)).collect();
-    Ok((!members.is_empty()).then_some(StandIn {
-        kind: Kind::Derived,
-        strength: PART_STRENGTH,
-        members,
-        finds: true,
-        unit: None,
-    }))
 }

@@ -27,8 +27,6 @@ pub enum Stage {
     Qpm,
     /// Theme clouds and the topics learned from the collection.
     Themes,
-    /// Likeness to the best hits.
-    Feedback,
     /// Titles, word order, and which of the query's words say most.
     Wording,
     /// Misspellings, and compounds written in one word or two.

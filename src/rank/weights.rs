@@ -82,8 +82,6 @@ signals! {
     Themes: Some(Stage::Themes), 0.1, 0.1;
     /// The fuzzy rules' rate, times the score that they rate.
     FuzzyRate: Some(Stage::Themes), 0.1, 0.1;
-    /// The cosine of the document's words with those of the best hits.
-    Feedback: Some(Stage::Feedback), 0.29, 0.22;
     /// With a sentence encoder: its cosine of query and document, times the best score without it.
     Encoder: None, 2.0, 2.0;
 }
@@ -123,7 +121,7 @@ impl Signal {
             }
             // Users rely on these, whether or not a test set does.
             Title | Pairs | OtherSense | Necessity | Themes | FuzzyRate => both([0.1, 2.0]),
-            Coverage | Topics | Feedback => both([0.0, 2.0]),
+            Coverage | Topics => both([0.0, 2.0]),
         })
     }
 
