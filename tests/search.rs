@@ -161,6 +161,7 @@ fn stop_words_count_when_there_is_little_else() {
         assert_eq!(sandbox.search(&[query])[0], id, "{query}");
     }
     assert_eq!(sandbox.search(&["who is the pill for"]), ["F"]);
+    assert_eq!(sandbox.search(&["who#1 pill"]).len(), 3, "a word whose sense is chosen counts");
 }
 
 #[test]
@@ -430,5 +431,48 @@ fn a_pasted_title_comes_first() {
         let share = comes_first.iter().filter(|first| **first).count() as f64 / titles.len() as f64;
         println!("{collection}: {share:.4}");
         assert!(share >= 0.99, "{collection}: {share}");
+    }
+}
+
+#[test]
+fn any_text_is_a_query() {
+    const PIECES: [&str; 24] = [
+        "bank#2",
+        "who#1",
+        "a#1",
+        "bird_of_prey#1",
+        "birds of prey",
+        "the",
+        "IT",
+        "c++",
+        "e-mail",
+        "databse",
+        "கடன்",
+        "\u{bcd}",
+        "東京",
+        "e\u{301}",
+        "\u{200d}",
+        "İ",
+        "\"",
+        "“",
+        "*",
+        "-",
+        "#",
+        "#0",
+        " ",
+        " ",
+    ];
+    let sandbox = sample(&[]);
+    let mut searcher =
+        porul::rank::Searcher::new(&porul::index::Index::open(sandbox.path("index")).unwrap());
+    let (mut random, options) = (
+        fastrand::Rng::with_seed(1),
+        porul::rank::Options { explain: true, limit: 2, ..Default::default() },
+    );
+    for _ in 0..400 {
+        let query: String =
+            (0..random.usize(1..8)).map(|_| PIECES[random.usize(..PIECES.len())]).collect();
+        let results = searcher.search(&query, &options).unwrap();
+        assert!(results.hits.iter().all(|hit| hit.score.is_finite()), "{query}");
     }
 }

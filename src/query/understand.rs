@@ -62,7 +62,10 @@ impl Query {
         annotator: &Annotator,
     ) -> Vec<Option<usize>> {
         let words = &annotation.words;
-        let mut counts: Vec<bool> = words.iter().map(|word| !word.stop).collect();
+        let is_chosen =
+            |start: u32| parsed.senses.iter().any(|(span, _)| span.contains(&(start as usize)));
+        let mut counts: Vec<bool> =
+            words.iter().map(|word| !word.stop || is_chosen(word.start)).collect();
         let labels = annotation
             .units
             .iter()
@@ -153,7 +156,7 @@ impl Query {
         }
         // A repeated word keeps the senses of its first occurrence.
         let mut seen = hashbrown::HashSet::new();
-        self.units.retain(|unit| seen.insert(unit.terms.clone()));
+        self.units.retain(|unit| !unit.terms.is_empty() && seen.insert(unit.terms.clone()));
         self.units.sort_by_key(|unit| (unit.span.start, std::cmp::Reverse(unit.span.end)));
         for (number, unit) in self.units.iter().enumerate() {
             unit.terms.iter().for_each(|&term| _ = self.terms[term].unit.get_or_insert(number));
