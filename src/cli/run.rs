@@ -13,7 +13,7 @@ use super::flags::{IndexArg, RankArgs, ThreadsArg};
 use super::input::TopicArgs;
 
 /// Queries are answered this many at a time, so that output starts early and memory stays flat.
-const BATCH: usize = 256;
+const BATCH: usize = 1024;
 
 /// Answers a file of queries, and prints a TREC run
 #[derive(clap::Args)]

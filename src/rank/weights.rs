@@ -36,9 +36,9 @@ signals! {
     /// BM25 over the typed words.
     Words: None, 1.0, 1.0;
     /// BM25 over the title, where a document has both title and text.
-    Title: Some(Stage::Wording), 0.31, 0.4;
+    Title: Some(Stage::Wording), 0.27, 0.37;
     /// BM25 over pairs of words that are adjacent in the query.
-    Pairs: Some(Stage::Wording), 0.17, 0.1;
+    Pairs: Some(Stage::Wording), 0.19, 0.1;
     /// The query is the title word for word, or a phrase of stop words that the document holds.
     Verbatim: Some(Stage::Wording), 1.0, 1.0;
     /// BM25 over the sounds of Tamil words.
@@ -46,38 +46,38 @@ signals! {
     /// The gap that a missing word leaves, filled by another spelling of it.
     Spellings: Some(Stage::Spelling), 1.0, 1.0;
     /// The same, filled by a synonym.
-    Synonyms: Some(Stage::Relations), 0.95, 0.97;
+    Synonyms: Some(Stage::Relations), 0.88, 0.96;
     /// The same, filled by a translation or a name of the same sound.
     Translations: Some(Stage::Relations), 1.2, 1.2;
     /// The same, filled by a narrower term.
-    Narrower: Some(Stage::Relations), 0.83, 0.86;
+    Narrower: Some(Stage::Relations), 0.85, 0.91;
     /// The same, filled by a derived form.
-    Derived: Some(Stage::Relations), 0.99, 0.84;
+    Derived: Some(Stage::Relations), 1.0, 0.84;
     /// The same, filled by a broader term.
     Broader: Some(Stage::Relations), 0.2, 0.2;
     /// The same, filled by a part, a whole or a related term.
     Related: Some(Stage::Relations), 0.2, 0.2;
     /// The same, filled by the term added through Wu-Palmer similarity.
-    Added: Some(Stage::Relations), 0.99, 0.97;
+    Added: Some(Stage::Relations), 0.97, 0.94;
     /// The same, filled by a word that WordNet describes alike.
-    GlossNeighbours: Some(Stage::Glosses), 0.68, 0.63;
+    GlossNeighbours: Some(Stage::Glosses), 0.79, 0.6;
     /// The same, filled by a word that the collection uses alike.
-    CollectionNeighbours: Some(Stage::Themes), 0.49, 0.5;
+    CollectionNeighbours: Some(Stage::Themes), 0.41, 0.5;
     /// Negative: the part of the words' score that comes from their use in another sense.
-    OtherSense: Some(Stage::Senses), 0.1, 0.1;
+    OtherSense: Some(Stage::Senses), 0.1, 0.17;
     /// The cosine of query and document over the concepts of the user's ontology. The published
     /// blend weighs it equally with the words.
     Ontology: Some(Stage::Relations), 1.0, 1.0;
     /// The idf-weighted mean of how well each term is met.
-    Coverage: Some(Stage::Qpm), 0.1, 0.0;
+    Coverage: Some(Stage::Qpm), 0.25, 0.0;
     /// QPM's necessity: how well the worst-met important term is met.
-    Necessity: Some(Stage::Qpm), 0.28, 0.1;
+    Necessity: Some(Stage::Qpm), 0.17, 0.1;
     /// In short texts: how nearly each query word is met by some word, by their gloss vectors.
-    QueryAligned: Some(Stage::Glosses), 0.8, 0.0;
+    QueryAligned: Some(Stage::Glosses), 0.76, 0.0;
     /// In short texts: how nearly each of their words is met by some query word.
-    TextAligned: Some(Stage::Glosses), 0.19, 0.0;
+    TextAligned: Some(Stage::Glosses), 0.25, 0.0;
     /// The cosine of the document's topic vector, learned from the collection, with that of the best hits.
-    Topics: Some(Stage::Themes), 0.18, 1.07;
+    Topics: Some(Stage::Themes), 0.26, 1.07;
     /// One less the distance between the theme shares of query and document.
     Themes: Some(Stage::Themes), 0.1, 0.1;
     /// The fuzzy rules' rate, times the score that they rate.
