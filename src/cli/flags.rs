@@ -32,7 +32,7 @@ impl IndexArg {
 
 #[derive(clap::Args)]
 pub struct ThreadsArg {
-    /// How many threads to use [default: one for each core]
+    /// How many threads to use [default: one for each core; indexing stops at 12]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(..=256))]
     threads: Option<u16>,
 }
