@@ -22,7 +22,8 @@ fn load(folder: &Path, index: &Path) -> anyhow::Result<(Index, Vec<Topic>, Judgm
     let mut writer = Writer::open(index, &Settings::default())?;
     writer.read(source::read(&[folder.into()], &source::Options::default())?, |_| {})?;
     writer.commit()?;
-    let topics = source::read_queries(folder.join("queries.jsonl"), &source::Options::default())?;
+    let topics =
+        source::read_queries(folder.join("queries.jsonl"), &source::TopicOptions::default())?;
     Ok((Index::open(index)?, topics, Judgments::read(&folder.join("qrels/test.tsv"), None)?))
 }
 

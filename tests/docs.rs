@@ -81,3 +81,21 @@ fn every_link_leads_somewhere() {
         }
     }
 }
+
+#[test]
+fn every_command_teaches_by_an_example() {
+    let (sandbox, mut commands, mut count) = (Sandbox::new(), vec![Vec::<String>::new()], 0);
+    while let Some(command) = commands.pop() {
+        let words: Vec<_> = command.iter().map(String::as_str).collect();
+        let help = sandbox.ok(&[&words[..], &["--help"]].concat());
+        let (_, examples) = help.split_once("\nExample").expect(&help);
+        assert!(examples.contains(&format!("  porul {}", words.join(" "))), "{help}");
+        let listed = help.split_once("Commands:\n").map_or("", |(_, rest)| rest);
+        let lines = listed.lines().take_while(|line| !line.is_empty());
+        let names = lines.filter_map(|line| line.strip_prefix("  ")?.split(' ').next());
+        let names = names.filter(|name| !["", "help"].contains(name));
+        commands.extend(names.map(|name| [&command[..], &[name.to_owned()]].concat()));
+        count += 1;
+    }
+    assert!(count > 20, "only {count} commands were found");
+}

@@ -119,3 +119,26 @@ fn original_collections_agree_with_their_beir_copies() {
         assert_eq!(original, copy, "{name}");
     }
 }
+
+#[cfg(unix)]
+#[test]
+fn an_interrupt_leaves_no_scratch_index() {
+    use std::process::Stdio;
+
+    let sandbox = Sandbox::new();
+    let temporary = sandbox.path("temporary");
+    std::fs::create_dir(&temporary).unwrap();
+    // The experiment waits for its documents for as long as the pipe is open.
+    let mut command = sandbox.command(&["experiment", &sample(""), "--documents", "-"]);
+    let mut child = command.env("TMPDIR", &temporary).stdin(Stdio::piped()).spawn().unwrap();
+    let _pipe = child.stdin.take();
+    let folders = || temporary.read_dir().unwrap().map(|entry| entry.unwrap().path());
+    while !folders().any(|folder| folder.join("porul.lock").exists()) {
+        assert_eq!(child.try_wait().unwrap(), None);
+        std::thread::sleep(std::time::Duration::from_millis(5));
+    }
+    // SAFETY: it only sends a signal, to a child that has not been waited for.
+    unsafe { libc::kill(child.id() as libc::pid_t, libc::SIGINT) };
+    assert_eq!(child.wait().unwrap().code(), Some(130));
+    assert_eq!(folders().count(), 0);
+}

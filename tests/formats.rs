@@ -4,7 +4,7 @@ mod common;
 mod samples;
 
 use common::Sandbox;
-use porul::source::{self, Document, Encoding, Event, Format, Options, TopicField};
+use porul::source::{self, Document, Encoding, Event, Format, Options, TopicField, TopicOptions};
 use serde_json::{Value, json};
 
 #[derive(Default, Debug)]
@@ -23,6 +23,7 @@ fn read_path(path: std::path::PathBuf, options: &Options) -> Reading {
             Event::Failed(error) => reading.failures.push(error.to_string()),
             Event::Note(note) => reading.notes.push(note),
             Event::Skipped(_) => reading.skipped += 1,
+            Event::Empty(_) => {}
         }
     }
     reading
@@ -165,7 +166,8 @@ fn other_encodings_are_refused_with_the_cure() {
     read("a.csv", &samples::utf16("title\nowl")[2..]).despite(&["--encoding"]);
     assert_eq!(read_with("a.txt", b"caf\xe9", &latin).parts(), ["", "café"]);
     assert_eq!(read_with("a.txt", "\u{feff}café", &latin).parts(), ["", "café"]);
-    assert_eq!(read("a.html", b"<meta charset=latin1>caf\xe9").parts(), ["", "café"]);
+    read("a.html", b"<meta charset=latin1>caf\xe9").despite(&["--encoding"]);
+    assert_eq!(read_with("a.html", b"<meta charset=latin1>caf\xe9", &latin).parts(), ["", "café"]);
     let packed = samples::gzip(b"{\"id\":1}\n");
     read("a.jsonl.gz", &packed[..packed.len() - 4]).despite(&["cannot be read"]);
 }
@@ -285,7 +287,7 @@ fn folders_are_walked_in_order_past_what_is_no_document() {
     assert_eq!(reading.despite(&[]), [id("a/z.md"), id("b.txt"), "d".into()]);
 }
 
-fn queries(name: &str, content: &str, options: &Options) -> Result<Vec<String>, String> {
+fn queries(name: &str, content: &str, options: &TopicOptions) -> Result<Vec<String>, String> {
     let sandbox = Sandbox::new();
     let topics =
         source::read_queries(sandbox.write(name, content), options).map_err(|e| e.to_string())?;
@@ -308,26 +310,26 @@ fn queries_read_alike_in_every_format() {
     ] {
         let text = format!("\u{feff}{}", text.replace('\n', "\r\n"));
         assert_eq!(
-            queries(name, &text, &Options::default()).unwrap(),
+            queries(name, &text, &TopicOptions::default()).unwrap(),
             ["1=red, ripe", "2=title"],
             "{text}"
         );
     }
-    let both = Options {
-        topic_fields: vec![TopicField::Title, TopicField::Description],
-        ..Options::default()
+    let both = TopicOptions {
+        fields: vec![TopicField::Title, TopicField::Description],
+        ..TopicOptions::default()
     };
     assert_eq!(queries("t", trec, &both).unwrap(), ["1=red, ripe Long.", "2=title More."]);
-    let numbered = Options { number_queries: true, ..Options::default() };
+    let numbered = TopicOptions { numbered: true, ..TopicOptions::default() };
     assert_eq!(queries("q.tsv", "4\towl\n", &numbered).unwrap(), ["1=owl"]);
-    let repeated = queries("q.tsv", "1\ta\n1\tb\n", &Options::default()).unwrap_err();
+    let repeated = queries("q.tsv", "1\ta\n1\tb\n", &TopicOptions::default()).unwrap_err();
     assert!(repeated.contains("q.tsv:2: the query id \"1\" is already on line 1"), "{repeated}");
 }
 
 #[test]
 #[ignore = "needs PORUL_TEST_DATA"]
 fn original_test_sets_equal_their_beir_copies() {
-    let options = Options { number_queries: true, ..Options::default() };
+    let options = TopicOptions { numbered: true, ..TopicOptions::default() };
     for (name, documents, topics) in [
         ("cisi", "CISI.ALL", "CISI.QRY"),
         ("cranfield", "cran.all.1400", "cran.qry"),
@@ -337,12 +339,13 @@ fn original_test_sets_equal_their_beir_copies() {
         let original = |file| common::test_data(&format!("formats/{name}/{file}"));
         let copy = common::test_data(&format!("english/{name}"));
         let topics = source::read_queries(original(topics), &options).unwrap();
-        for topic in source::read_queries(copy.join("queries.jsonl"), &Options::default()).unwrap()
+        for topic in
+            source::read_queries(copy.join("queries.jsonl"), &TopicOptions::default()).unwrap()
         {
             assert!(topics.contains(&topic), "{name}: {topic:?}");
         }
         let [original, copy] =
-            [original(documents), copy].map(|path| read_path(path, &options).clean());
+            [original(documents), copy].map(|path| read_path(path, &Options::default()).clean());
         assert_eq!(original.len(), copy.len());
         for (a, b) in original.into_iter().zip(copy) {
             assert_eq!([a.id, a.title, a.text], [b.id, b.title, b.text], "{name}");

@@ -5,7 +5,7 @@ mod samples;
 
 use common::Sandbox;
 use fastrand::Rng;
-use porul::source::{self, Document, Event, Options};
+use porul::source::{self, Document, Event, Options, TopicOptions};
 use serde_json::{Map, Value, json};
 
 const FILES_PER_ROUND: usize = 100;
@@ -114,7 +114,7 @@ fn fuzz(extension: &str, mut mutant: impl FnMut(&mut Rng) -> Vec<u8>) {
             }
         }
         for file in files {
-            let topics = source::read_queries(file, &Options::default()).unwrap_or_default();
+            let topics = source::read_queries(file, &TopicOptions::default()).unwrap_or_default();
             assert!(topics.iter().all(|topic| !topic.id.is_empty()));
         }
     }

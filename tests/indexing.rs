@@ -69,8 +69,30 @@ fn records_without_ids_are_replaced_as_a_whole() {
     assert_eq!(index(&sandbox, 3, &["a.txt", "--format", "lines"]), [0, 0, 1, 0, 1]);
     sandbox.write("a.txt", "moth\nowl\n");
     assert_eq!(index(&sandbox, 0, &["a.txt", "--format", "lines"]), [1, 0, 1, 1, 0]);
-    sandbox.write("a.txt", "");
-    assert_eq!(index(&sandbox, 0, &["a.txt", "--format", "lines"]), [0, 0, 0, 2, 0]);
+}
+
+#[test]
+fn a_file_that_comes_back_empty_keeps_its_documents() {
+    let sandbox = Sandbox::new();
+    let files = [
+        ("in/a.csv", "id,title\n1,owl\n"),
+        ("in/b.jsonl", "{\"title\":\"bat\"}\n"),
+        ("in/c.lines", "moth\n"),
+        ("in/d.ttl", "<urn:x:d> <urn:x:title> 'wren' ."),
+        ("in/e.smart", ".I 5\n.T\ntit\n"),
+    ];
+    files.iter().for_each(|(name, content)| _ = sandbox.write(name, content));
+    assert_eq!(index(&sandbox, 0, &["in"]), [5, 0, 0, 0, 0]);
+    for nothing in ["", "\u{feff}\r\n"] {
+        files.iter().for_each(|(name, _)| _ = sandbox.write(name, nothing));
+        assert_eq!(index(&sandbox, 0, &["in"]), [0; 5]);
+        let (_, messages) = sandbox.exits(0, &["index", "in", "--sync"]);
+        assert!(messages.contains("kept 5 older documents"), "{messages}");
+    }
+    sandbox.write("in/a.csv", "id,title\n");
+    sandbox.write("in/b.jsonl", "[]");
+    std::fs::remove_file(sandbox.path("in/c.lines")).unwrap();
+    assert_eq!(index(&sandbox, 0, &["in", "--sync"]), [0, 0, 0, 3, 0]);
 }
 
 #[test]

@@ -5,7 +5,7 @@ use std::io::{BufWriter, Write};
 use std::path::Path;
 
 use anyhow::{Result, ensure};
-use porul::source::{self, Document, Event, Options};
+use porul::source::{self, Document, Event, Options, TopicOptions};
 use serde::{Deserialize, Serialize};
 
 const DRAWN_QUERIES: usize = 1000;
@@ -43,7 +43,7 @@ pub fn write_plain(corpus: &Path, folder: &Path) -> Result<()> {
 /// The texts of the given queries, or else runs of two to six words from documents drawn at random.
 pub fn queries(given: Option<&Path>, corpus: &Path) -> Result<Vec<String>> {
     if let Some(path) = given {
-        let topics = source::read_queries(path, &Options::default())?;
+        let topics = source::read_queries(path, &TopicOptions::default())?;
         return Ok(topics.into_iter().map(|topic| topic.text).collect());
     }
     let mut random = fastrand::Rng::with_seed(0);

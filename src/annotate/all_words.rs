@@ -11,7 +11,7 @@ use serde::Serialize;
 use super::tagged::Tagged;
 use super::{Annotation, Annotator, UnitKind};
 use crate::lexicon::{Lexicon, Pos, Sense};
-use crate::source::{self, Cause, Error};
+use crate::source::{self, Error};
 use crate::text;
 
 /// The sense chosen for an instance.
@@ -30,10 +30,6 @@ pub struct Corpus {
     texts: Vec<(Tagged, HashMap<usize, String>)>,
 }
 
-fn malformed(path: &Path, line: impl Into<Option<u64>>, message: String) -> Error {
-    Error { path: path.display().to_string(), line: line.into(), cause: Cause::Malformed(message) }
-}
-
 impl Corpus {
     /// Reads a file of `text`, `sentence`, `wf` and `instance` elements.
     pub fn read(path: &Path) -> Result<Self, Error> {
@@ -43,7 +39,7 @@ impl Corpus {
         corpus.parse(&mut reader).map_err(|reason| {
             let read = &xml.as_bytes()[..xml.len().min(reader.buffer_position() as usize)];
             let line = 1 + memchr::memchr_iter(b'\n', read).count() as u64;
-            malformed(
+            Error::malformed(
                 path,
                 line,
                 format!("{}; is the all-words XML complete?", reason.to_string().escape_debug()),
@@ -51,7 +47,7 @@ impl Corpus {
         })?;
         if corpus.texts.iter().all(|(_, instances)| instances.is_empty()) {
             let example = r#"<instance id="d0.s0.t0" lemma="bank" pos="NOUN">banks</instance>"#;
-            return Err(malformed(
+            return Err(Error::malformed(
                 path,
                 None,
                 format!("no instances; all-words XML marks them as {example}"),
@@ -190,18 +186,18 @@ impl Gold {
                 let message = format!(
                     "no sense key of WordNet 3.0 follows {id:?}; a line reads `d0.s0.t0 bank%1:14:00::`"
                 );
-                return Err(malformed(path, line, message));
+                return Err(Error::malformed(path, line, message));
             }
             gold.entry(id.to_owned()).or_default().extend(senses);
         }
         if gold.is_empty() {
-            return Err(malformed(path, None, "the file is empty".into()));
+            return Err(Error::malformed(path, None, "the file is empty"));
         }
         let ids = || corpus.texts.iter().flat_map(|(_, instances)| instances.values());
         if !ids().any(|id| gold.contains_key(id)) {
             let (ours, theirs) = (ids().min().cloned(), gold.keys().min().cloned());
             let (ours, theirs) = (ours.unwrap_or_default(), theirs.unwrap_or_default());
-            return Err(malformed(
+            return Err(Error::malformed(
                 path,
                 None,
                 format!("none of its ids, such as {theirs:?}, is in the XML, which has {ours:?}"),

@@ -6,12 +6,12 @@ mod table;
 use std::io::{self, BufWriter, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
+use anyhow::bail;
 use porul::annotate::{Annotator, Describer, Token, Wsd};
 use porul::source::{self, Document, Event, Format, Options};
 
-use super::input::SourceArgs;
-use super::style::{self, plain};
-use super::vocabulary::VocabularyArgs;
+use super::flags::{SourceArgs, VocabularyArgs};
+use super::style::{self, say};
 use super::{Outcome, Usage};
 
 /// Shows the phrases of a text, the sense of each word, and what decided it
@@ -75,12 +75,9 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
         for event in read(&args)? {
             match event {
                 Event::Record(record) => show(&record.document)?,
-                Event::Failed(problem) => {
-                    eprintln!("{}", plain(&problem.to_string()));
-                    outcome = Outcome::Partial;
-                }
-                Event::Note(note) => eprintln!("{}", plain(&note)),
-                Event::Skipped(_) => {}
+                Event::Failed(problem) => outcome = Outcome::leaving_out([problem]),
+                Event::Note(note) => say(note),
+                Event::Skipped(_) | Event::Empty(_) => {}
             }
         }
     }
@@ -123,10 +120,7 @@ fn read(args: &Args) -> anyhow::Result<source::Reader> {
     let mut inputs = args.inputs.clone();
     if inputs.is_empty() {
         if io::stdin().is_terminal() {
-            return Err(Usage(
-                "give a text or a file, as in: porul annotate 'a river bank'".into(),
-            )
-            .into());
+            bail!(Usage("give a text or a file, as in: porul annotate 'a river bank'".into()));
         }
         inputs.push("-".into());
     }

@@ -1,8 +1,8 @@
 //! `porul delete`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use porul::index::{Settings, Writer};
+use porul::index::{self, Index, Settings, Writer};
 use porul::source;
 
 use super::Outcome;
@@ -31,36 +31,29 @@ pub struct Args {
 pub fn run(args: Args) -> anyhow::Result<Outcome> {
     let listed = args.from.map(source::read_text).transpose()?.unwrap_or_default();
     let listed = listed.lines().map(str::trim).filter(|id| !id.is_empty());
-    // Opening a writer would create an index that is missing.
-    let index = args.index.open()?;
-    let resolve = |id: &str| match (index.find(id)?, file_id(id)) {
-        (None, Some(file)) if index.find(&file)?.is_some() => anyhow::Ok(file),
-        _ => Ok(id.to_owned()),
-    };
-    let ids = args
-        .ids
-        .iter()
-        .map(String::as_str)
-        .chain(listed)
-        .map(resolve)
-        .collect::<Result<Vec<_>, _>>()?;
-    drop(index);
+    let given = args.ids.iter().map(String::as_str).chain(listed);
+    // This also fails if there is no index, where a writer would create one.
+    let ids = resolve(&args.index.open()?, given)?;
 
     let mut writer = Writer::open(&args.index.path, &Settings::default())?;
     let unknown = writer.delete(ids.iter().map(String::as_str))?;
     let summary = writer.commit()?;
-    unknown.iter().for_each(|id| say(format_args!("no document has the id {id:?}")));
+    let outcome =
+        Outcome::leaving_out(unknown.iter().map(|id| format!("no document has the id {id:?}")));
     say(format_args!("{} deleted", count(summary.removed as usize, "document")));
-    Ok(if unknown.is_empty() { Outcome::Done } else { Outcome::Partial })
+    Ok(outcome)
 }
 
-/// The id that a whole file at this path has, even if the file is gone.
-fn file_id(path: &str) -> Option<String> {
-    let path = std::path::absolute(path).ok()?;
-    let resolve = |above: &Path| {
-        let mut real = above.canonicalize().ok()?;
-        real.extend(path.strip_prefix(above).ok()?);
-        real.into_os_string().into_string().ok()
+/// Each name as it is, unless it is only the path of a file that the index holds.
+fn resolve<'a>(index: &Index, names: impl Iterator<Item = &'a str>) -> index::Result<Vec<String>> {
+    let resolve = |name: &str| {
+        if index.find(name)?.is_none()
+            && let Some(id) = source::file_id(name)
+            && index.find(&id)?.is_some()
+        {
+            return Ok(id);
+        }
+        Ok(name.to_owned())
     };
-    path.ancestors().find_map(resolve)
+    names.map(resolve).collect()
 }

@@ -1,19 +1,16 @@
 //! `porul eval`.
 
-mod output;
-
-use std::collections::HashSet;
 use std::fs::File;
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
-use porul::eval::{self, Evaluation, Grades, Judgments, Measures, Run};
+use porul::eval::{self, Evaluation, Grades, Judgments, Measures, Results, Run};
 use porul::source::{self, Event};
 
-use super::input::TopicArgs;
+use super::flags::TopicArgs;
+use super::style::say;
 use super::{Outcome, Usage};
-pub(super) use output::Results;
 
 /// Scores runs against relevance judgments, or compares them
 ///
@@ -92,7 +89,7 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
         measures.sort();
     }
     let judgments = scoring.read_judgments(&args.qrels)?;
-    let runs = read_runs(&args.runs)?;
+    let runs = Run::read_all(&args.runs)?;
     let mut warnings = Vec::new();
     for run in &runs {
         warnings.extend(eval::check_run(&judgments, run)?);
@@ -147,11 +144,11 @@ impl ScoringArgs {
     pub fn read_judgments(&self, path: &Path) -> anyhow::Result<Judgments> {
         let judgments = Judgments::read(path, self.grades)?;
         if self.grades.is_none() && judgments.grades() == Grades::Cranfield {
-            anstream::eprintln!(
+            say(format_args!(
                 "note: {} has the shape of Cranfield's judgments, so 1 is read as the best grade \
                  and -1 as not relevant; --grades trec takes the numbers as they stand",
                 path.display()
-            );
+            ));
         }
         Ok(judgments)
     }
@@ -175,20 +172,9 @@ fn web_page(path: &str) -> Result<PathBuf, &'static str> {
     is_page.then(|| path.into()).ok_or("the name of a report must end in .html")
 }
 
-/// Reads runs, and names them without their folders if that tells them apart.
-fn read_runs(paths: &[PathBuf]) -> anyhow::Result<Vec<Run>> {
-    let runs = paths.iter().map(|path| Run::read(path));
-    let mut runs = runs.collect::<Result<Vec<_>, _>>()?;
-    let file_name = |run: &Run| run.name.rsplit(std::path::is_separator).next().map(String::from);
-    if runs.iter().filter_map(file_name).collect::<HashSet<_>>().len() == runs.len() {
-        runs.iter_mut().for_each(|run| run.name = file_name(run).unwrap_or_default());
-    }
-    Ok(runs)
-}
-
 pub(super) fn warn(warnings: &[String]) {
     for warning in warnings {
-        anstream::eprintln!("warning: {warning}");
+        say(format_args!("warning: {warning}"));
     }
 }
 

@@ -5,18 +5,19 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use anyhow::Context;
-use porul::eval::{self, Collection, Judgments, Measures, Part, Run, System, Tuned};
-use porul::index::Index;
+use porul::eval::{self, Collection, Judgments, Measures, Part, Results, Run, System, Tuned};
+use porul::index::{Index, Writer};
 use porul::query::Mode;
 use porul::rank::Options;
 use porul::source::{self, Topic};
 use serde_json::{Value, json};
 
-use super::eval::{Results, ScoringArgs, warn, write_file};
-use super::flags::{AnalysisArgs, RankArgs};
-use super::input::{SourceArgs, TopicArgs};
-use super::style::count;
-use super::{Outcome, Usage, index};
+use super::eval::{ScoringArgs, warn, write_file};
+use super::flags::{AnalysisArgs, RankArgs, SourceArgs, TopicArgs};
+use super::interrupt::Scratch;
+use super::progress::Progress;
+use super::style::{count, say};
+use super::{Outcome, Usage};
 
 /// Indexes a test set in a scratch folder, and compares keyword with semantic search on it
 #[derive(clap::Args)]
@@ -92,11 +93,14 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
         _ => args.documents.clone(),
     };
 
-    let (scratch, settings) = (tempfile::tempdir()?, args.analysis.settings());
+    let settings = args.analysis.settings();
     rayon::ThreadPoolBuilder::new().num_threads(settings.threads).build_global()?;
     let start = Instant::now();
-    let outcome =
-        index::build(&documents, args.source.options(), scratch.path(), &settings, args.strict)?;
+    let reader = source::read(&documents, &args.source.options())?;
+    let mut progress = Progress::new(&reader, false)?;
+    let scratch = Scratch::new(progress.bar())?;
+    let summary = progress.write(reader, Writer::open(scratch.path(), &settings)?, args.strict)?;
+    say(progress.counts(&summary));
     let indexing_time = start.elapsed();
     let index = &Index::open(scratch.path())?;
     warnings.extend(eval::check_documents(&judgments, index)?);
@@ -111,7 +115,7 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
         Findings { results, index, topics: &topics, indexing_time, query_times, tuned, warnings };
     // Neither a mistyped path nor a closed pipe should cost the other output.
     findings.save(&args).and(findings.print(&args))?;
-    Ok(outcome)
+    Ok(progress.outcome())
 }
 
 impl Args {
@@ -196,7 +200,7 @@ impl Findings<'_> {
         if args.scoring.json {
             writeln!(out, "{:#}", self.json()?)?;
         } else if args.scoring.csv {
-            anstream::eprintln!("{}", notes.join("\n"));
+            notes.iter().for_each(say);
             self.results.write_csv(&mut out)?;
         } else {
             self.results.write_table(&mut out)?;

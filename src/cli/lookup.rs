@@ -5,8 +5,8 @@ use std::io::{self, Write};
 use porul::annotate::{self, Meaning};
 
 use super::Outcome;
-use super::style::{self, FAINT, RELATED, STRONG, plain};
-use super::vocabulary::VocabularyArgs;
+use super::flags::VocabularyArgs;
+use super::style::{self, FAINT, RELATED, STRONG, listed, plain, say};
 
 /// How many concepts of one relation are shown without `--all`.
 const SHOWN: usize = 6;
@@ -37,7 +37,7 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
     let found = annotate::lookup(&args.words.join(" "), &ontology, &translations);
     if found.senses.is_empty() && found.word_list.is_empty() {
         let hint = found.suggestion.as_ref().map(|lemma| format!("; did you mean \"{lemma}\"?"));
-        eprintln!("\"{}\" is not in the lexicon{}", plain(&found.word), hint.unwrap_or_default());
+        say(format_args!("\"{}\" is not in the lexicon{}", found.word, hint.unwrap_or_default()));
     }
     if args.json {
         style::print_json(&found)?;
@@ -82,10 +82,7 @@ fn write_meaning(out: &mut impl Write, meaning: &Meaning, shown: usize) -> io::R
     for (relation, concepts) in
         lists.chain([("translations", &meaning.translations)]).filter(|(_, list)| !list.is_empty())
     {
-        let (listed, rest) = concepts.split_at(shown.min(concepts.len()));
-        let more =
-            if rest.is_empty() { String::new() } else { format!(" and {} more", rest.len()) };
-        writeln!(out, "    {FAINT}{relation}:{FAINT:#} {}{more}", plain(&listed.join(", ")))?;
+        writeln!(out, "    {FAINT}{relation}:{FAINT:#} {}", listed(concepts, shown))?;
     }
     writeln!(out)
 }

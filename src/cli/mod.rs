@@ -1,32 +1,31 @@
 //! Arguments and presentation. Each command has one file, with its `Args` and its `run`.
+//! They share `flags`, `results`, `progress`, `interrupt` and `style`.
 
 mod annotate;
 mod check;
 mod completions;
-mod conditions;
 mod delete;
-mod encoder;
 mod eval;
 mod experiment;
-mod explore;
 mod export;
 mod flags;
-mod hits;
 mod index;
 mod info;
-mod input;
+mod interrupt;
 mod lookup;
 mod ontology;
+mod progress;
 mod rebuild;
+mod results;
 mod run;
 mod search;
 mod serve;
 mod similar;
 mod style;
 mod themes;
-mod vocabulary;
 
-use std::io::ErrorKind;
+use std::fmt::Display;
+use std::io::{self, ErrorKind, Write};
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
@@ -34,6 +33,11 @@ use clap::{Parser, Subcommand};
 /// Finds English and Tamil documents by what their words mean.
 #[derive(Parser)]
 #[command(name = "porul", version, max_term_width = 100)]
+#[command(after_help = "\
+Examples:
+  porul index documents/
+  porul search 'kidney tumour'
+  porul help search")]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -61,11 +65,23 @@ enum Command {
 }
 
 /// How a command that did not fail ended.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Outcome {
     Done,
     /// Some records or files were left out, and each has been named.
     Partial,
+}
+
+impl Outcome {
+    /// Names what was left out, if anything was.
+    fn leaving_out(problems: impl IntoIterator<Item = impl Display>) -> Self {
+        let mut outcome = Self::Done;
+        for problem in problems {
+            style::say(problem);
+            outcome = Self::Partial;
+        }
+        outcome
+    }
 }
 
 /// A wrong use of the command line that clap cannot see.
@@ -99,14 +115,14 @@ pub fn main() -> ExitCode {
         // The reader has all it wanted, as in `porul run ... | head`.
         Err(error) if error.chain().any(is_closed_pipe) => ExitCode::SUCCESS,
         Err(error) => {
-            eprintln!("error: {error:#}");
+            writeln!(io::stderr(), "error: {error:#}").ok();
             ExitCode::from(if error.is::<Usage>() { 2 } else { 1 })
         }
     }
 }
 
 fn is_closed_pipe(error: &(dyn std::error::Error + 'static)) -> bool {
-    let io = error.downcast_ref().map(std::io::Error::kind);
+    let io = error.downcast_ref().map(io::Error::kind);
     let json = error.downcast_ref().and_then(serde_json::Error::io_error_kind);
     io.or(json) == Some(ErrorKind::BrokenPipe)
 }

@@ -5,10 +5,9 @@ use std::time::Duration;
 use indicatif::ProgressBar;
 use porul::index::{UserFiles, Writer};
 
-use super::Outcome;
 use super::flags::{AnalysisArgs, IndexArg};
-use super::index::stop_on_interrupt;
 use super::style::{count, say};
+use super::{Outcome, interrupt};
 
 /// Analyses the index afresh from the documents that it stores
 ///
@@ -32,10 +31,11 @@ pub struct Args {
 pub fn run(args: Args) -> anyhow::Result<Outcome> {
     let spinner = ProgressBar::new_spinner().with_message("Rebuilding");
     spinner.enable_steady_tick(Duration::from_millis(200));
-    stop_on_interrupt(spinner.clone());
+    interrupt::keep_last_commit(spinner.clone());
     let summary = Writer::rebuild(&args.index.path, &args.analysis.settings(), &args.forget)?;
     spinner.finish_and_clear();
-    summary.bad_rows.iter().chain(&summary.notes).for_each(say);
+    let outcome = Outcome::leaving_out(&summary.bad_rows);
+    summary.notes.iter().for_each(say);
     say(format_args!("{} rebuilt", count(summary.unchanged as usize, "document")));
-    Ok(if summary.bad_rows.is_empty() { Outcome::Done } else { Outcome::Partial })
+    Ok(outcome)
 }

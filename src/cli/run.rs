@@ -9,8 +9,7 @@ use porul::rank::{Options, Searcher};
 use porul::source::{self, Topic};
 
 use super::Outcome;
-use super::flags::{IndexArg, RankArgs, ThreadsArg};
-use super::input::TopicArgs;
+use super::flags::{IndexArg, RankArgs, ThreadsArg, TopicArgs};
 
 /// Queries are answered this many at a time, so that output starts early and memory stays flat.
 const BATCH: usize = 1024;

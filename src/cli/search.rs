@@ -1,17 +1,14 @@
 //! `porul search`.
 
-use std::io::{self, Write};
+mod flags;
 
-use porul::rank::{Options, QueryWord, Results, Searcher, Understood};
+use porul::query::ConditionError;
+use porul::rank::{self, Options, Searcher};
 
-use super::conditions::{self, ConditionArgs};
-use super::explore::{self, ExploreArgs};
 use super::flags::{IndexArg, RankArgs};
-use super::hits::{self, shortened};
-use super::style::{self, FAINT, STRONG, count, plain};
-use super::{Outcome, Usage};
-
-const SENSES_SHOWN: usize = 5;
+use super::style::{self, say};
+use super::{Outcome, Usage, results};
+use flags::{ConditionArgs, ExploreArgs};
 
 /// Finds documents by meaning, and says why each matched
 #[derive(clap::Args)]
@@ -28,20 +25,18 @@ Examples:
   porul search --about 'Cell Phone; maker = Nokia' --aspect 'user comments'")]
 pub struct Args {
     /// What to look for; optional with --where or --about
-    #[arg(required_unless_present_any = ["where", "about"], allow_hyphen_values = true)]
+    #[arg(required_unless_present_any = ["where", "about", "escaped"])]
+    #[arg(allow_hyphen_values = true, value_parser = not_a_flag)]
     query: Option<String>,
     /// The rest of a query that was typed without quotation marks
     #[arg(hide = true)]
     more: Vec<String>,
-    /// The most hits to show
-    #[arg(
-        long,
-        short = 'n',
-        value_name = "N",
-        default_value_t = 10,
-        default_value_if("group", "true", "40")
-    )]
-    limit: usize,
+    /// The words after `--`, which may look like flags
+    #[arg(last = true, hide = true)]
+    escaped: Vec<String>,
+    /// The most hits to show [default: 10]
+    #[arg(long, short = 'n', value_name = "N")]
+    limit: Option<usize>,
     /// Pass over this many of the best hits
     #[arg(long, value_name = "N", default_value_t = 0)]
     offset: usize,
@@ -65,132 +60,39 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<Outcome> {
-    let query = args.query.iter().chain(&args.more).cloned().collect::<Vec<_>>().join(" ");
-    // A query may begin with a hyphen, so clap takes a misspelt first flag for one.
-    let is_flag = |first: &&String| first.starts_with("--") && !first.contains(' ');
-    if let Some(flag) =
-        args.query.as_ref().filter(is_flag).filter(|_| !std::env::args_os().any(|arg| arg == "--"))
-    {
-        return Err(Usage(format!(
-            "there is no flag {}; see --help, or put -- before a query",
-            plain(flag)
-        ))
-        .into());
-    }
-    let Args { limit, offset, theme, explain, .. } = args;
-    let options = Options { limit, offset, theme, explain, ..args.rank.options()? };
-    let options = args.explore.apply(args.conditions.apply(options)?);
-    let results = Searcher::new(&args.index.open()?)
-        .search(&query, &options)
-        .map_err(conditions::as_usage)?;
-    results.notes.iter().for_each(|note| style::say(format!("note: {note}")));
+    let words = args.query.into_iter().chain(args.more).chain(args.escaped);
+    let query = Vec::from_iter(words).join(" ");
+    let Args { offset, theme, explain, .. } = args;
+    let options = Options { offset, theme, explain, ..args.rank.options()? };
+    let mut options = args.explore.apply(args.conditions.apply(options)?);
+    options.limit = args.limit.unwrap_or(options.limit);
+
+    let results = Searcher::new(&args.index.open()?).search(&query, &options).map_err(as_usage)?;
+    results.notes.iter().for_each(|note| say(format_args!("note: {note}")));
     if args.json {
         style::print_json(&results)?;
     } else {
-        write_results(&mut style::stdout(), &results, offset)?;
-        conditions::hint(&results, &options).inspect(|hint| style::say(hint));
+        results::write(&mut style::stdout(), &results, offset)?;
+        results::hint(&results, &options).inspect(|hint| say(hint));
     }
     Ok(Outcome::Done)
 }
 
-fn write_results(out: &mut impl Write, results: &Results, offset: usize) -> io::Result<()> {
-    for correction in &results.corrections {
-        writeln!(
-            out,
-            "No document has \"{}\"; searched for \"{}\".\n",
-            plain(&correction.typed),
-            plain(&correction.searched)
-        )?;
+/// A query may begin with a hyphen, as in `-mortgage`, so a misspelt first flag arrives here.
+fn not_a_flag(text: &str) -> Result<String, &'static str> {
+    if text.starts_with("--") && !text.contains(' ') {
+        return Err("there is no such flag; see --help, or put -- before a query");
     }
-    if let Some(understood) = &results.understood {
-        write_understood(out, understood, &results.words)?;
-    }
-    if let Some(about) = &results.about {
-        explore::write_individuals(out, about)?;
-    }
-    if results.groups.is_empty() {
-        let mut before = None;
-        for (rank, hit) in (offset.saturating_add(1)..).zip(&results.hits) {
-            conditions::write_heading(out, results, before.replace(hit), hit)?;
-            hits::write_hit(out, rank, hit)?;
-        }
-    } else {
-        explore::write_groups(out, results, offset)?;
-    }
-    if results.total > results.hits.len() {
-        writeln!(
-            out,
-            "\n{FAINT}{} of {}{FAINT:#}",
-            results.hits.len(),
-            count(results.total, "hit")
-        )?;
-    }
-    results.words.iter().try_for_each(|word| write_choice_of_senses(out, word))?;
-    out.flush()
+    Ok(text.into())
 }
 
-/// Offers the senses of a word that the query leaves open and the collection uses in several.
-fn write_choice_of_senses(out: &mut impl Write, word: &QueryWord) -> io::Result<()> {
-    if !word.is_ambiguous() {
-        return Ok(());
-    }
-    writeln!(
-        out,
-        "\n\"{}\" has several senses here; search for one by its name:",
-        plain(&word.text)
-    )?;
-    for sense in word.senses.iter().take(SENSES_SHOWN) {
-        if let (Some(name), Some(documents @ 1..)) = (&sense.name, sense.documents) {
-            writeln!(
-                out,
-                "  {STRONG}{name:<12}{STRONG:#} {:>15}  {}",
-                count(documents, "document"),
-                shortened(&sense.gloss)
-            )?;
+/// A mistake in the conditions is a wrong use of the command line.
+fn as_usage(error: rank::Error) -> anyhow::Error {
+    match error {
+        rank::Error::Conditions(cause) if !matches!(cause, ConditionError::Index(_)) => {
+            Usage(cause.to_string()).into()
         }
+        rank::Error::About(cause) => Usage(cause.to_string()).into(),
+        other => other.into(),
     }
-    Ok(())
-}
-
-fn write_understood(
-    out: &mut impl Write,
-    understood: &Understood,
-    words: &[QueryWord],
-) -> io::Result<()> {
-    for term in &understood.terms {
-        writeln!(
-            out,
-            "{STRONG}{}{STRONG:#}  {FAINT}weight {:.1}{FAINT:#}",
-            plain(&term.text),
-            term.weight
-        )?;
-        for (kind, names) in &term.stand_ins {
-            writeln!(
-                out,
-                "    {FAINT}{}:{FAINT:#} {}",
-                format!("{kind:?}").to_lowercase(),
-                plain(&names.join(", "))
-            )?;
-        }
-    }
-    for addition in &understood.added {
-        let (term, weight) = (plain(&addition.term), porul::query::ADDED_WEIGHT);
-        writeln!(
-            out,
-            "{STRONG}{term}{STRONG:#}  {FAINT}weight {weight}, added at similarity {:.2}{FAINT:#}",
-            addition.similarity
-        )?;
-    }
-    for word in words {
-        for sense in word.senses.iter().filter(|sense| sense.searched) {
-            let name = plain(sense.name.as_ref().unwrap_or(&word.text));
-            writeln!(
-                out,
-                "{name}  {FAINT}probability {:.2}{FAINT:#}  {}",
-                sense.probability,
-                shortened(&sense.gloss)
-            )?;
-        }
-    }
-    writeln!(out)
 }

@@ -7,6 +7,7 @@ use std::path::Path;
 use porul::server::{self, Config, Server};
 
 use super::flags::{IndexArg, RankArgs, ThreadsArg};
+use super::style::say;
 use super::{Outcome, Usage};
 
 /// Serves a search page and a read-only JSON API
@@ -68,7 +69,8 @@ async fn serve(folder: &Path, config: Config) -> anyhow::Result<()> {
         bound => bound?,
     };
     let stop = stop_signal()?;
-    eprintln!("Serving {} at http://{} (Ctrl-C stops it)", folder.display(), server.address());
+    let (folder, address) = (folder.display(), server.address());
+    say(format_args!("Serving {folder} at http://{address} (Ctrl-C stops it)"));
     server.run(stop).await;
     Ok(())
 }

@@ -5,7 +5,7 @@ use std::io::Write;
 use porul::rank::{Options, Searcher};
 
 use super::flags::{IndexArg, RankArgs};
-use super::{Outcome, hits, style};
+use super::{Outcome, results, style};
 
 /// Finds documents like one that is in the index, and names the concepts that they share
 #[derive(clap::Args)]
@@ -35,12 +35,10 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
     if args.json {
         style::print_json(&results)?;
     } else if results.total == 0 {
-        eprintln!("No other document is like it.");
+        style::say("No other document is like it.");
     } else {
         let mut out = style::stdout();
-        (1..)
-            .zip(&results.hits)
-            .try_for_each(|(rank, hit)| hits::write_hit(&mut out, rank, hit))?;
+        results::write_hits(&mut out, &results, 0)?;
         out.flush()?;
     }
     Ok(Outcome::Done)

@@ -33,6 +33,21 @@ pub fn say(message: impl std::fmt::Display) {
     io::stderr().write_all((plain(&message.to_string()) + "\n").as_bytes()).ok();
 }
 
+/// The start of a text, [`plain`] and cut to this many characters.
+pub fn shortened(text: &str, characters: usize) -> String {
+    match text.char_indices().nth(characters) {
+        Some((end, _)) => plain(text[..end].trim_end()) + "…",
+        None => plain(text),
+    }
+}
+
+/// The first `most` names, [`plain`] and parted by commas, and how many more there are.
+pub fn listed(names: &[impl AsRef<str>], most: usize) -> String {
+    let (shown, rest) = names.split_at(most.min(names.len()));
+    let list = plain(&Vec::from_iter(shown.iter().map(AsRef::as_ref)).join(", "));
+    if rest.is_empty() { list } else { format!("{list} and {} more", rest.len()) }
+}
+
 /// `1 document`, `2 documents`.
 pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })

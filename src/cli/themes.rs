@@ -4,7 +4,7 @@ use std::io::Write;
 
 use super::Outcome;
 use super::flags::IndexArg;
-use super::style::{self, STRONG, plain};
+use super::style::{self, STRONG, plain, say};
 
 /// Shows the index's theme clouds, or exports them for editing
 #[derive(clap::Args)]
@@ -32,9 +32,8 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
     let index = args.index.open()?;
     let clouds = index.clouds();
     if clouds.all().is_empty() {
-        eprintln!(
-            "This collection is too small to learn themes from; give your own with `porul index --themes`."
-        );
+        say("This collection is too small to learn themes from; \
+             give your own with `porul index --themes`.");
     }
     if args.json {
         style::print_json(&serde_json::json!({ "themes": clouds.all() }))?;
@@ -43,17 +42,10 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
     } else {
         let mut out = style::stdout();
         for (number, cloud) in (1..).zip(clouds.all()) {
-            let terms = cloud
-                .terms
-                .iter()
-                .take(args.terms)
-                .map(|term| format!("{} {:.2}", plain(&term.term), term.weight));
-            writeln!(
-                out,
-                "{number:>2}. {STRONG}{}{STRONG:#}\n    {}",
-                plain(&cloud.name),
-                terms.collect::<Vec<_>>().join(", ")
-            )?;
+            let terms = cloud.terms.iter().take(args.terms);
+            let terms = terms.map(|term| format!("{} {:.2}", plain(&term.term), term.weight));
+            let (name, terms) = (plain(&cloud.name), Vec::from_iter(terms).join(", "));
+            writeln!(out, "{number:>2}. {STRONG}{name}{STRONG:#}\n    {terms}")?;
         }
         out.flush()?;
     }

@@ -51,13 +51,9 @@ pub fn fit(examples: &[&Example], start: &Weights) -> Weights {
             let Graded { short, long } = &mut weights[signal];
             // The two ends are also held to each other, as few collections speak for each.
             let moved = [*short - start[signal].short, *long - start[signal].long];
-            *short += step
-                * for_short.direction(
-                    slope(|position| 1.0 - position) - caution * (2.0 * moved[0] - moved[1]),
-                );
-            *long += step
-                * for_long
-                    .direction(slope(|position| position) - caution * (2.0 * moved[1] - moved[0]));
+            let pull = |own: usize| caution * (2.0 * moved[own] - moved[1 - own]);
+            *short += step * for_short.direction(slope(|position| 1.0 - position) - pull(0));
+            *long += step * for_long.direction(slope(|position| position) - pull(1));
             // A weight that the user set outside the bounds may stay there.
             *short = short
                 .clamp(least.short.min(start[signal].short), most.short.max(start[signal].short));

@@ -152,7 +152,11 @@ impl<'a> Judged<'a> {
 /// nDCG at rank `k`, where the gain is the grade. `pool` is sorted, highest first.
 pub(super) fn ndcg(grades: impl Iterator<Item = Grade>, pool: &[u32], k: usize) -> f64 {
     let actual = grades.take(k).map(|grade| grade.unwrap_or(0).into());
-    ratio(dcg(actual), dcg(pool.iter().take(k).map(|&grade| grade.into())))
+    ratio(dcg(actual), ideal_dcg(pool, k))
+}
+
+pub(super) fn ideal_dcg(pool: &[u32], k: usize) -> f64 {
+    dcg(pool.iter().take(k).map(|&grade| grade.into()))
 }
 
 fn dcg(gains: impl Iterator<Item = f64>) -> f64 {

@@ -22,14 +22,17 @@ pub enum Grades {
 /// The grades that judges gave to documents, for each query.
 #[derive(Debug)]
 pub struct Judgments {
-    /// Ids here are [escaped](escape). Byte order is trec_eval's order of queries.
+    /// Ids here are escaped. Byte order is trec_eval's order of queries.
     queries: BTreeMap<String, Pool>,
     grades: Grades,
 }
 
 #[derive(Debug, Default)]
 struct Pool {
-    documents: HashMap<String, Grade>,
+    /// Each document's number as written, since only the whole file tells what it means.
+    numbers: HashMap<Box<str>, i32>,
+    /// The number that was written last.
+    last: i32,
     /// Highest first: the ideal ranking.
     grades: Vec<u32>,
 }
@@ -40,17 +43,16 @@ impl Judgments {
     /// Unless `grades` says what the numbers mean, a file in the shape of Cranfield's is taken to
     /// hold its codes, and any other to hold TREC's grades.
     pub fn read(path: &Path, grades: Option<Grades>) -> Result<Self> {
-        let entries = layouts::read(path)?;
-        if entries.is_empty() {
+        let mut queries = BTreeMap::<String, Pool>::new();
+        layouts::read(path, |entry| {
+            queries.entry(escape(entry.query).into_owned()).or_default().add(entry)
+        })?;
+        if queries.is_empty() {
             return Err(Error::at(path, None, "the file holds no judgments"));
         }
-        let grades = grades.unwrap_or_else(|| Grades::of(&entries));
-        let mut queries = BTreeMap::<String, Pool>::new();
-        for entry in &entries {
-            let pool = queries.entry(escape(&entry.query).into_owned()).or_default();
-            pool.add(entry, grades).map_err(|message| Error::at(path, entry.line, message))?;
-        }
+        let grades = grades.unwrap_or_else(|| Grades::of(&queries));
         for pool in queries.values_mut() {
+            pool.grades.extend(pool.numbers.values().filter_map(|&number| grades.grade(number)));
             pool.grades.sort_unstable_by(|a, b| b.cmp(a));
         }
         Ok(Self { queries, grades })
@@ -85,7 +87,7 @@ impl Judgments {
 
     /// The judged documents, once for each query that has them.
     pub(super) fn documents(&self) -> impl Iterator<Item = &str> {
-        self.queries.values().flat_map(|pool| pool.documents.keys()).map(String::as_str)
+        self.queries.values().flat_map(|pool| pool.numbers.keys()).map(|id| &**id)
     }
 
     /// All the grades given for a query, highest first.
@@ -96,63 +98,58 @@ impl Judgments {
     /// Looks up the grades of documents for one query.
     pub(super) fn grader<'a>(&'a self, query: &str) -> impl Fn(&str) -> Grade + use<'a> {
         let pool = self.queries.get(query);
-        move |document| *pool?.documents.get(document)?
+        move |document| self.grades.grade(*pool?.numbers.get(document)?)
     }
 }
 
 impl Pool {
-    fn add(&mut self, entry: &Entry, grades: Grades) -> Result<(), String> {
-        let grade = grades.read(&entry.grade)?;
-        if self.documents.insert(escape(&entry.document).into_owned(), grade).is_some() {
-            let (document, query) = (quote(&entry.document), quote(&entry.query));
+    fn add(&mut self, entry: Entry) -> Result<(), String> {
+        self.last = number(entry.grade)?;
+        if self.numbers.insert(escape(entry.document).into(), self.last).is_some() {
+            let (document, query) = (quote(entry.document), quote(entry.query));
             return Err(format!(
                 "duplicate: document {document} is judged twice for query {query}; remove one line"
             ));
         }
-        self.grades.extend(grade);
         Ok(())
+    }
+
+    /// Cranfield's file closes the codes of each query with -1, for the paper that prompted it.
+    fn is_coded(&self) -> bool {
+        let codes = self.numbers.iter().filter(|&(document, number)| {
+            (1..=4).contains(number) && document.parse::<u32>().is_ok()
+        });
+        self.last == -1 && codes.count() + 1 == self.numbers.len()
     }
 }
 
 impl Grades {
-    /// Cranfield's file closes the codes of each query with -1, for the paper that prompted it.
-    fn of(entries: &[Entry]) -> Self {
-        let is_coded = |entry: &Entry| {
-            matches!(&*entry.grade, "1" | "2" | "3" | "4") && entry.document.parse::<u32>().is_ok()
-        };
-        let is_closed = |block: &[Entry]| match block {
-            [codes @ .., last] => last.grade == "-1" && codes.iter().all(is_coded),
-            [] => false,
-        };
-        let blocks = entries.chunk_by(|a, b| a.query == b.query);
-        let is_graded = entries.iter().any(|entry| !matches!(&*entry.grade, "1" | "-1"));
-        if is_graded && blocks.clone().count() > 1 && blocks.clone().all(is_closed) {
-            Self::Cranfield
-        } else {
-            Self::Trec
-        }
+    fn of(queries: &BTreeMap<String, Pool>) -> Self {
+        let is_graded = |pool: &Pool| pool.numbers.values().any(|&number| number > 1);
+        let is_coded = queries.len() > 1 && queries.values().all(Pool::is_coded);
+        if is_coded && queries.values().any(is_graded) { Self::Cranfield } else { Self::Trec }
     }
 
-    fn read(self, text: &str) -> Result<Grade, String> {
-        // Data frames write whole numbers as `1.0`, or as `1,0` where the comma is the decimal sign.
-        let Some(number) = text.replace(',', ".").parse().ok().filter(|n: &f64| n.abs() < 1e9)
-        else {
-            return Err(format!(
-                "the grade {} is not a number below a billion; \
-                 if this is a header, call its columns query-id, corpus-id and score",
-                quote(text)
-            ));
-        };
-        if number.fract() != 0.0 {
-            return Err(format!(
-                "the grade {} is fractional; scale grades to whole numbers",
-                quote(text)
-            ));
-        }
-        Ok(match (self, number as i32) {
+    fn grade(self, number: i32) -> Grade {
+        match (self, number) {
             (Self::Trec, grade) => u32::try_from(grade).ok(),
             (Self::Cranfield, code @ 1..=4) => Some(5 - code as u32),
             (Self::Cranfield, _) => Some(0),
-        })
+        }
+    }
+}
+
+fn number(text: &str) -> Result<i32, String> {
+    // Data frames write whole numbers as `1.0`, or as `1,0` where the comma is the decimal sign.
+    match text.replace(',', ".").parse().ok().filter(|number: &f64| number.abs() < 1e9) {
+        Some(number) if number.fract() == 0.0 => Ok(number as i32),
+        Some(_) => {
+            Err(format!("the grade {} is fractional; scale grades to whole numbers", quote(text)))
+        }
+        None => Err(format!(
+            "the grade {} is not a number below a billion; \
+             if this is a header, call its columns query-id, corpus-id and score",
+            quote(text)
+        )),
     }
 }

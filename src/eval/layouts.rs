@@ -13,46 +13,65 @@ use std::path::Path;
 
 use serde_json::{Map, Value};
 
-use super::{Error, Result, is_data};
-use crate::source;
-use crate::source::table::{self, Row, Table};
+use super::{Result, is_data};
+use crate::source::table::{self, Row};
+use crate::source::{self, Fault};
 
 const QUERY: [&str; 5] = ["query-id", "qid", "query", "topic-id", "topic"];
 const DOCUMENT: [&str; 7] =
     ["corpus-id", "doc-id", "docno", "document-id", "document", "doc", "pid"];
 const GRADE: [&str; 7] = ["score", "relevance", "rel", "grade", "label", "rating", "judgment"];
 
-/// How many lines are looked at to tell the separator.
+/// How many lines are looked at to tell the separator, and how many rows to tell the layout.
 const SAMPLE_LINES: usize = 30;
+const SAMPLE_ROWS: usize = 1000;
 
 /// One judgment as written.
-pub(super) struct Entry {
-    pub line: u64,
-    pub query: String,
-    pub document: String,
-    pub grade: String,
+#[derive(Clone, Copy)]
+pub(super) struct Entry<'a> {
+    pub query: &'a str,
+    pub document: &'a str,
+    pub grade: &'a str,
 }
 
-pub(super) fn read(path: &Path) -> Result<Vec<Entry>> {
-    let text = source::read_text(path)?;
-    let sample: Vec<&str> =
-        text.split(['\n', '\r']).filter(|line| is_data(line)).take(SAMPLE_LINES).collect();
-    let separated = sample.iter().filter(|line| has_separator(line)).count();
-    let table = if sample.first().is_some_and(|line| line.trim_start().starts_with("{\"")) {
-        json_lines(&text, path)?
-    } else if separated * 2 > sample.len() {
-        table::read(
-            &path.to_string_lossy(),
-            text.as_bytes(),
-            &[&QUERY[..], &DOCUMENT, &GRADE].concat(),
-        )?
-    } else {
-        spaced(&text, path)?
+type Rows<'a> = Box<dyn Iterator<Item = Result<Row, Fault>> + 'a>;
+
+/// Gives `visit` each judgment. Its complaint ends the reading, as an error that names the line.
+pub(super) fn read(path: &Path, mut visit: impl FnMut(Entry) -> Result<(), String>) -> Result<()> {
+    let (text, known) = (source::read_text(path)?, [&QUERY[..], &DOCUMENT, &GRADE].concat());
+    let mut read = || {
+        let mut rest = rows(&path.to_string_lossy(), &text, &known)?;
+        let mut sample = rest.by_ref().take(SAMPLE_ROWS).collect::<Result<Vec<_>, _>>()?;
+        let columns = Columns::find(&mut sample, &known)?;
+        for row in sample.into_iter().map(Ok).chain(rest) {
+            let row = row?;
+            if !columns.is_comment(&row) {
+                let visited = columns.entry(&row).and_then(&mut visit);
+                visited.map_err(|why| Fault::malformed(row.line, why))?;
+            }
+        }
+        Ok(())
     };
-    let (columns, rows) = columns(table, path)?;
-    rows.iter()
-        .map(|row| columns.entry(row).map_err(|why| Error::at(path, row.line, why)))
-        .collect()
+    Ok(read().map_err(|fault: Fault| fault.in_file(path))?)
+}
+
+fn rows<'a>(name: &str, text: &'a str, known: &'a [&str]) -> Result<Rows<'a>, Fault> {
+    let sample: Vec<_> = lines(text).map(|(_, line)| line).take(SAMPLE_LINES).collect();
+    let separated = sample.iter().filter(|line| has_separator(line)).count();
+    Ok(if sample.first().is_some_and(|line| line.trim_start().starts_with("{\"")) {
+        json_lines(text)?
+    } else if separated * 2 > sample.len() {
+        Box::new(table::rows(text.as_bytes(), table::usual_separator(name), known)?.1)
+    } else {
+        let cells = |text: &str| text.split_ascii_whitespace().map(String::from).collect();
+        Box::new(lines(text).map(move |(line, text)| Ok(Row { line, cells: cells(text) })))
+    })
+}
+
+fn lines(text: &str) -> impl Iterator<Item = (u64, &str)> {
+    // Files joined with `cat` keep their byte order marks.
+    let lines = text.lines().map(|line| line.trim_start_matches('\u{feff}'));
+    (1..).zip(lines).filter(|(_, line)| is_data(line))
 }
 
 /// Whether a line's columns are divided by something other than any white space, so that its ids
@@ -73,46 +92,24 @@ fn is_zero(cell: &str) -> bool {
     cell.parse() == Ok(0.0)
 }
 
-/// Columns divided by white space. The first row is offered as the header.
-fn spaced(text: &str, path: &Path) -> Result<Table> {
-    let mut rows =
-        rows(text, path, |line| Ok(line.split_ascii_whitespace().map(String::from).collect()))?;
-    let header = (!rows.is_empty()).then(|| rows.remove(0));
-    Ok(Table { header, rows, separator: b' ' })
-}
-
 /// One object a line. The keys of the first are the header.
-fn json_lines(text: &str, path: &Path) -> Result<Table> {
-    let mut keys: Vec<String> = Vec::new();
-    let rows = rows(text, path, |line| {
-        let object: Map<String, Value> =
-            serde_json::from_str(line).map_err(|_| "expected one JSON object on the line")?;
-        if keys.is_empty() {
-            keys.extend(object.keys().cloned());
-        }
+fn json_lines(text: &str) -> Result<Rows<'_>, Fault> {
+    let object = |(line, text)| {
+        serde_json::from_str::<Map<String, Value>>(text)
+            .map_err(|_| Fault::malformed(line, "expected one JSON object on the line"))
+    };
+    let first = lines(text).next().map(object).transpose()?.unwrap_or_default();
+    let header = Row { line: 1, cells: first.keys().cloned().collect() };
+    let rows = lines(text).map(move |(line, text)| {
+        let object = object((line, text))?;
         let cell = |key| match object.get(key) {
             Some(Value::String(text)) => text.clone(),
             Some(Value::Number(number)) => number.to_string(),
             _ => String::new(),
         };
-        Ok(keys.iter().map(cell).collect())
-    })?;
-    Ok(Table { header: Some(Row { line: 1, cells: keys }), rows, separator: b',' })
-}
-
-fn rows(
-    text: &str,
-    path: &Path,
-    mut cells: impl FnMut(&str) -> Result<Vec<String>, String>,
-) -> Result<Vec<Row>> {
-    let mut rows = Vec::new();
-    source::for_each_line(text.as_bytes(), path, |line, text| {
-        if is_data(text) {
-            rows.push(Row { line, cells: cells(text)? });
-        }
-        Ok(())
-    })?;
-    Ok(rows)
+        Ok(Row { line, cells: first.keys().map(cell).collect() })
+    });
+    Ok(Box::new([Ok(header)].into_iter().chain(rows)))
 }
 
 /// Where a row keeps each part of a judgment.
@@ -123,56 +120,70 @@ struct Columns {
     document: usize,
     /// Without one, every listed document is relevant.
     grade: Option<usize>,
+    has_header: bool,
     /// SMART pads numbers with zeros in some files and not in others.
-    padded: bool,
+    is_padded: bool,
 }
 
-/// The layout of a table, and the rows that hold judgments.
-fn columns(table: Table, path: &Path) -> Result<(Columns, Vec<Row>)> {
-    let named = [&QUERY[..], &DOCUMENT, &GRADE].map(|names| table.column(names));
-    // One name alone may be an id.
-    let is_header = named.iter().flatten().count() >= 2;
-    if let Some(header) = table.header.as_ref().filter(|_| is_header) {
-        let width = width(header);
+impl Columns {
+    /// Takes the header, if there is one, and any titles above it out of the first rows.
+    fn find(sample: &mut Vec<Row>, known: &[&str]) -> Result<Self, Fault> {
+        if let Some(at) = table::find_header(sample, known)
+            && let Some(columns) = Self::named(&sample[at])?
+        {
+            sample.drain(..=at);
+            return Ok(columns);
+        }
+        sample.retain(|row| !row.get(0).starts_with('#'));
+        Ok(Self::usual(sample))
+    }
+
+    fn named(header: &Row) -> Result<Option<Self>, Fault> {
+        let named = [&QUERY[..], &DOCUMENT, &GRADE].map(|names| table::column(header, names));
+        // One name alone may be an id.
+        if named.iter().flatten().count() < 2 {
+            return Ok(None);
+        }
+        table::check_header(header)?;
+        let width = header.width();
         let (role, names) = match named {
             [None, ..] => ("query", &QUERY[..]),
             [_, None, _] => ("document", &DOCUMENT[..]),
             [.., None] if width > 2 => ("grade", &GRADE[..]),
             [Some(query), Some(document), grade] => {
-                return Ok((Columns { width, query, document, grade, padded: false }, table.rows));
+                let (has_header, is_padded) = (true, false);
+                return Ok(Some(Self { width, query, document, grade, has_header, is_padded }));
             }
         };
         let message = format!("no column holds the {role}; call it one of {}", names.join(", "));
-        return Err(Error::at(path, header.line, message));
+        Err(Fault::malformed(header.line, message))
     }
-    let all = table.header.into_iter().chain(table.rows);
-    let rows: Vec<Row> = all.filter(|row| !row.get(0).starts_with('#')).collect();
-    // The commonest width is the layout, so that the error names the line that is at fault.
-    let count = |wanted: &usize| rows.iter().filter(|row| width(row) == *wanted).count();
-    let width = [2, 3, 4].into_iter().max_by_key(count).unwrap_or(4);
-    let is_smart = |row: &Row| is_zero(row.get(2)) && is_zero(row.get(3));
-    let smart = width == 4
-        && rows.iter().filter(|row| is_smart(row)).count() * 2 > rows.len()
-        && rows.iter().any(|row| !matches!(row.get(1), "0" | "Q0"));
-    let (document, grade) = match width {
-        2 => (1, None),
-        3 => (1, Some(2)),
-        _ if smart => (1, None),
-        _ => (2, Some(3)),
-    };
-    Ok((Columns { width, query: 0, document, grade, padded: smart }, rows))
-}
 
-/// The number of cells, less the empty ones that spreadsheets add at the end.
-fn width(row: &Row) -> usize {
-    row.cells.iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1)
-}
+    /// The commonest width is the layout, so that an error names the line that is at fault.
+    fn usual(rows: &[Row]) -> Self {
+        let count = |&wanted: &usize| rows.iter().filter(|row| row.width() == wanted).count();
+        let width = [2, 3, 4].into_iter().max_by_key(count).unwrap_or(4);
+        let ends_in_zeros = |row: &&Row| is_zero(row.get(2)) && is_zero(row.get(3));
+        let is_smart = width == 4
+            && rows.iter().filter(ends_in_zeros).count() * 2 > rows.len()
+            && rows.iter().any(|row| !matches!(row.get(1), "0" | "Q0"));
+        let (document, grade) = match width {
+            3 => (1, Some(2)),
+            4 if !is_smart => (2, Some(3)),
+            _ => (1, None),
+        };
+        Self { width, query: 0, document, grade, has_header: false, is_padded: is_smart }
+    }
 
-impl Columns {
-    fn entry(self, row: &Row) -> Result<Entry, String> {
+    /// Below a header, `#` may start an id.
+    fn is_comment(self, row: &Row) -> bool {
+        !self.has_header && row.get(0).starts_with('#')
+    }
+
+    fn entry(self, row: &Row) -> Result<Entry<'_>, String> {
         let grade = self.grade.map_or("1", |column| row.get(column));
         let (query, document) = (row.get(self.query), row.get(self.document));
-        let (expected, found) = (self.width, width(row));
+        let (expected, found) = (self.width, row.width());
         if found > expected {
             return Err(format!(
                 "expected {expected} columns, found {found}; \
@@ -183,10 +194,7 @@ impl Columns {
         if let Some((role, _)) = parts.iter().find(|(_, cell)| cell.is_empty()) {
             return Err(format!("the {role} is missing; fill all {expected} columns"));
         }
-        let id = |cell: &str| match cell.parse::<u64>() {
-            Ok(number) if self.padded => number.to_string(),
-            _ => cell.to_owned(),
-        };
-        Ok(Entry { line: row.line, query: id(query), document: id(document), grade: grade.into() })
+        let id = |cell| if self.is_padded { source::without_padding(cell) } else { cell };
+        Ok(Entry { query: id(query), document: id(document), grade })
     }
 }

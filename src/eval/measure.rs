@@ -35,28 +35,28 @@ impl Measure {
     }
 
     /// Whether it counts things, so that queries are summed and not averaged.
-    pub fn is_count(&self) -> bool {
+    pub(super) fn is_count(&self) -> bool {
         use Formula::{Queries, Relevant, RelevantRetrieved, Retrieved};
         matches!(self.formula, Queries | Retrieved | Relevant | RelevantRetrieved)
     }
 
     /// Whether its value for a single query is worth showing.
-    pub fn is_per_query(&self) -> bool {
+    pub(super) fn is_per_query(&self) -> bool {
         !matches!(self.formula, Formula::Queries | Formula::GeometricAveragePrecision)
     }
 
     /// Whether the figure for a run is the mean over its queries, as the paired tests assume.
-    pub fn is_mean(&self) -> bool {
+    pub(super) fn is_mean(&self) -> bool {
         self.is_per_query() && !self.is_count()
     }
 
     /// A value as trec_eval prints it.
-    pub fn format(&self, value: f64) -> String {
+    pub(super) fn format(&self, value: f64) -> String {
         format!("{value:.*}", self.decimals())
     }
 
     /// A difference between two values, with its sign.
-    pub fn format_difference(&self, difference: f64) -> String {
+    pub(super) fn format_difference(&self, difference: f64) -> String {
         format!("{difference:+.*}", self.decimals())
     }
 

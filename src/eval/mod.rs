@@ -22,6 +22,7 @@ mod id;
 mod judgments;
 mod layouts;
 mod measure;
+mod output;
 mod plot;
 mod report;
 mod run;
@@ -36,6 +37,7 @@ pub use evaluation::{Evaluation, Options, Score, Scores};
 pub use experiment::System;
 pub use judgments::{Grades, Judgments};
 pub use measure::{Measure, Measures};
+pub use output::Results;
 pub use report::Report;
 pub use run::{Run, write_ranking};
 pub use significance::PairedTest;
@@ -70,11 +72,7 @@ type Result<T, E = Error> = std::result::Result<T, E>;
 
 impl Error {
     fn at(path: &Path, line: impl Into<Option<u64>>, message: impl Into<String>) -> Self {
-        Self::Input(source::Error {
-            path: path.display().to_string(),
-            line: line.into(),
-            cause: source::Cause::Malformed(message.into()),
-        })
+        source::Error::malformed(path, line, message).into()
     }
 }
 

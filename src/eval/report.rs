@@ -64,7 +64,7 @@ struct Side<'a> {
 impl<'a> Report<'a> {
     /// A report on the table that [`Evaluation::compare`] made. Queries are compared by the first
     /// of its measures that is a mean.
-    pub fn new(evaluation: Evaluation<'a>, table: &'a [Scores]) -> Self {
+    pub(super) fn new(evaluation: Evaluation<'a>, table: &'a [Scores]) -> Self {
         let score = |names: &str| {
             evaluation.score(&names.parse::<Measures>().expect("a known measure").list)
         };
@@ -93,7 +93,7 @@ impl<'a> Report<'a> {
     }
 
     /// Gives the text of a query.
-    pub fn add_query(&mut self, topic: &Topic) {
+    pub(super) fn add_query(&mut self, topic: &Topic) {
         self.queries.insert(escape(&topic.id).into_owned(), shorten(&topic.text, QUERY_CHARS));
     }
 
@@ -111,7 +111,7 @@ impl<'a> Report<'a> {
     }
 
     /// Adds a line to be read beside the figures, such as a warning.
-    pub fn add_note(&mut self, note: String) {
+    pub(super) fn add_note(&mut self, note: String) {
         self.notes.push(note);
     }
 

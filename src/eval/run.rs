@@ -2,10 +2,9 @@
 
 use std::io::{self, Write};
 use std::ops::Range;
-use std::path::Path;
+use std::path::{Path, PathBuf, is_separator};
 
-use foldhash::{HashSet, HashSetExt};
-use hashbrown::HashMap;
+use foldhash::{HashMap, HashSet, HashSetExt};
 use rayon::prelude::*;
 
 use super::id::{display, escape, quote};
@@ -48,14 +47,14 @@ impl Run {
     /// Reads a run as trec_eval does: hits are ordered by score, then by id descending; ranks, the
     /// order of lines and any columns after the tag are ignored.
     pub fn read(path: &Path) -> Result<Self> {
-        let mut rankings = HashMap::<String, Ranking>::new();
+        let mut rankings = HashMap::<String, Ranking>::default();
         let mut last_tag = String::new();
-        source::for_each_line(source::open_text(path)?, path, |line, text| {
+        source::for_each_line(path, |line, text| {
             if !is_data(text) {
                 return Ok(());
             }
             let (query, document, score, tag) = parse(text)?;
-            let ranking = rankings.entry_ref(&*escape(query)).or_default();
+            let ranking = rankings.entry(escape(query).into_owned()).or_default();
             ranking.push(&escape(document), score, line);
             tag.clone_into(&mut last_tag);
             Ok(())
@@ -75,6 +74,16 @@ impl Run {
         }
         queries.par_iter_mut().for_each(|(_, ranking)| ranking.sort());
         Ok(Self { name: display(&path.to_string_lossy()), tag: display(&last_tag), rankings })
+    }
+
+    /// Reads several runs, and names them without their folders if that tells them apart.
+    pub fn read_all(paths: &[PathBuf]) -> Result<Vec<Self>> {
+        let mut runs = paths.iter().map(|path| Self::read(path)).collect::<Result<Vec<_>>>()?;
+        let file_name = |run: &Self| run.name.rsplit(is_separator).next().map(String::from);
+        if runs.iter().filter_map(file_name).collect::<HashSet<_>>().len() == runs.len() {
+            runs.iter_mut().for_each(|run| run.name = file_name(run).unwrap_or_default());
+        }
+        Ok(runs)
     }
 
     pub(super) fn of<'a>(name: &str, rankings: impl Iterator<Item = (&'a str, Ranking)>) -> Self {

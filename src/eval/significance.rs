@@ -47,10 +47,11 @@ impl PairedTest {
     }
 
     /// The headings of [`cells`](Self::cells).
-    pub const HEADINGS: [&str; 4] = ["95% interval", "win/tie/loss", "p (t-test)", "p (random)"];
+    pub(super) const HEADINGS: [&str; 4] =
+        ["95% interval", "win/tie/loss", "p (t-test)", "p (random)"];
 
     /// The test as tables show it.
-    pub fn cells(&self) -> [String; 4] {
+    pub(super) fn cells(&self) -> [String; 4] {
         let interval = self.interval.map(|(low, high)| format!("[{low:+.4}, {high:+.4}]"));
         let p = |p: f64| {
             if p < 0.0001 { "<0.0001".to_owned() } else { format!("{p:.4}") }

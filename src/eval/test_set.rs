@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::id::quote;
 use super::{Error, Result};
-use crate::source::{self, Cause};
+use crate::source;
 
 /// One of the three parts of a test set.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -45,11 +45,7 @@ impl Part {
     }
 
     fn only(self, folder: &Path, is_wanted: impl Fn(&str) -> bool) -> Result<PathBuf> {
-        let names = visible_names(folder).map_err(|error| source::Error {
-            path: folder.display().to_string(),
-            line: None,
-            cause: Cause::Io(error),
-        })?;
+        let names = visible_names(folder).map_err(|error| source::Error::io(folder, error))?;
         let mut wanted: Vec<&String> =
             names.iter().filter(|name| is_wanted(&name.to_lowercase())).collect();
         // An archive that was unpacked and kept, such as `corpus.jsonl.gz`, is no rival to its content.

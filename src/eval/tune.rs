@@ -1,7 +1,10 @@
 //! Fits k1, b and the signals' weights to judgments, and measures the gain on queries kept out of the fit.
 
+use foldhash::HashMap;
+
 use super::Judgments;
 use super::fit::{Example, fit};
+use super::formula::ideal_dcg;
 use super::id::escape;
 use crate::index::Index;
 use crate::query::{Mode, Syntax};
@@ -65,7 +68,7 @@ struct Tuner<'a> {
     /// For the starting k1 and b, then each pair of the grid: each case's score under plain BM25.
     grid: Vec<(Weights, Vec<f64>)>,
     /// The examples under each place in `grid` that has been chosen so far.
-    examples: hashbrown::HashMap<usize, Vec<Example>>,
+    examples: HashMap<usize, Vec<Example>>,
 }
 
 /// Tunes the weights in `options`, for its mode and stages.
@@ -79,13 +82,9 @@ pub fn tune(collections: &[Collection], options: &Options) -> Result<Tuned> {
     let fitted = tuner.scores(options.mode, |_| &weights)?;
     let scores = (0..collections.len()).map(|collection| {
         let own = |scores: &[f64]| {
-            tuner
-                .cases
-                .iter()
-                .zip(scores)
-                .filter(|(case, _)| case.collection == collection)
-                .map(|(case, score)| f64::from(case.importance) * score)
-                .sum()
+            let own =
+                tuner.cases.iter().zip(scores).filter(|(case, _)| case.collection == collection);
+            own.map(|(case, score)| f64::from(case.importance) * score).sum()
         };
         TunedScores {
             before: own(&before),
@@ -169,13 +168,7 @@ impl<'a> Tuner<'a> {
         let query = searcher.understand(&case.topic.text, Syntax::Plain, options)?;
         let (ranked, _) = searcher.rank(&query, options, CUTOFF, None)?;
         let id = escape(&case.topic.id);
-        let ideal: f32 = judgments
-            .pool(&id)
-            .iter()
-            .take(CUTOFF)
-            .zip(2..)
-            .map(|(&grade, rank)| grade as f32 / (rank as f32).log2())
-            .sum();
+        let ideal = ideal_dcg(judgments.pool(&id), CUTOFF) as f32;
         let grade = judgments.grader(&id);
         let gain = |doc| grade(&escape(index.id(doc))).unwrap_or(0) as f32 / ideal.max(1.0);
         let factors = Weights::factors(index, options.stages());

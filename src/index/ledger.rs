@@ -38,7 +38,7 @@ pub struct Summary {
     pub empty: u64,
     /// Documents that were removed.
     pub removed: u64,
-    /// Documents that were not seen, but stay because their source could not be read in full.
+    /// Documents that were not seen, but stay because their source is empty or could not be read in full.
     pub spared: u64,
     /// Documents left out because another holds their id.
     pub collisions: Vec<Collision>,

@@ -3,7 +3,6 @@
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
-use bytes::Bytes;
 use fixedbitset::FixedBitSet;
 use serde::Serialize;
 
@@ -16,7 +15,7 @@ use crate::annotate::{Annotator, Wsd};
 use crate::lexicon::Translations;
 use crate::ontology::Ontology;
 use crate::ontology::facts::Facts;
-use crate::source::{self, Document};
+use crate::source::{self, Document, NamedFile};
 use crate::text;
 use crate::themes::{Clouds, Model};
 
@@ -110,8 +109,7 @@ impl Index {
             None => Model::default(),
         };
         let clouds = match themes {
-            Some(file) => Clouds::read(&file.name, &folder.attachment(&file.attachment)?)
-                .map_err(Error::damaged)?,
+            Some(file) => Clouds::read(&file.read(folder)?).map_err(Error::damaged)?,
             None => model.clouds(),
         };
         let (folder, commit) = (folder.clone(), commit.clone());
@@ -213,12 +211,10 @@ impl Index {
         Ok(self.0.facts.get_or_init(|| facts))
     }
 
-    /// The names and contents of the files that the [`ontology`](Self::ontology) was compiled from.
-    pub fn ontology_files(&self) -> Result<Vec<(String, Bytes)>> {
+    /// The files that the [`ontology`](Self::ontology) was compiled from.
+    pub fn ontology_files(&self) -> Result<Vec<NamedFile>> {
         let files = self.0.commit.manifest.ontology.iter().flat_map(|stored| &stored.files);
-        files
-            .map(|file| Ok((file.name.clone(), self.0.folder.attachment(&file.attachment)?)))
-            .collect()
+        files.map(|file| file.read(&self.0.folder)).collect()
     }
 
     /// The embedded bilingual tables with the user's lexicons.

@@ -14,7 +14,7 @@ pub struct Scope {
     roots: HashSet<PathBuf>,
     /// The sources that were read, or tried.
     read: HashSet<Arc<str>>,
-    /// The files and folders of which something was left out.
+    /// The files and folders of which something was left out, and the empty files.
     in_doubt: HashSet<PathBuf>,
     gone: HashMap<String, bool>,
 }
@@ -33,6 +33,7 @@ impl Scope {
             }
             Event::Failed(error) => _ = self.in_doubt.insert(error.path.clone().into()),
             Event::Skipped(path) => _ = self.in_doubt.insert(path.clone()),
+            Event::Empty(source) => _ = self.in_doubt.insert((**source).into()),
             Event::Record(_) | Event::Note(_) => {}
         }
     }

@@ -1,14 +1,14 @@
 //! How documents are analysed, and how the user's files for that are kept in the index.
 
-use std::fs;
 use std::path::PathBuf;
 
 use super::commit::{Compiled, Manifest, UserFile};
 use super::folder::Folder;
-use super::{Error, Result, Summary};
+use super::{Result, Summary};
 use crate::annotate::Wsd;
 use crate::lexicon::Translations;
 use crate::ontology::Ontology;
+use crate::source::NamedFile;
 use crate::themes::Clouds;
 
 /// How documents are analysed. What is left unset stays as the index has it.
@@ -39,9 +39,6 @@ pub enum UserFiles {
     Themes,
 }
 
-/// The names and contents of some of the user's files.
-type Contents = Vec<(String, Vec<u8>)>;
-
 impl Settings {
     /// Puts these settings into a manifest. Where they name no files, `stored` may: its files are
     /// compiled again.
@@ -52,32 +49,30 @@ impl Settings {
         folder: &Folder,
         summary: &mut Summary,
     ) -> Result<()> {
-        let contents = |paths: &[PathBuf], kind| -> Result<Contents> {
-            let read_stored =
-                |file: UserFile| Ok((file.name, folder.attachment(&file.attachment)?.to_vec()));
+        let contents = |paths: &[PathBuf], kind| -> Result<Vec<NamedFile>> {
             let read = |path: &PathBuf| {
                 let name = path.file_name().unwrap_or_default().to_string_lossy().into();
-                Ok((name, fs::read(path).map_err(Error::at(path))?))
+                Ok(NamedFile { name, ..NamedFile::read(path)? })
             };
             match paths {
-                [] => stored(kind).into_iter().map(read_stored).collect(),
+                [] => stored(kind).iter().map(|file| file.read(folder)).collect(),
                 _ => paths.iter().map(read).collect(),
             }
         };
         manifest.wsd = self.wsd.unwrap_or(manifest.wsd);
         if let files @ [_, ..] = &contents(&self.ontologies, UserFiles::Ontologies)?[..] {
-            let (tables, report) = Ontology::compile(&borrowed(files))?;
+            let (tables, report) = Ontology::compile(files)?;
             summary.bad_rows.extend(report.problems().map(ToString::to_string));
             manifest.ontology = Some(attach_compiled(folder, files, &tables)?);
         }
         if let files @ [_, ..] = &contents(&self.lexicons, UserFiles::Lexicons)?[..] {
-            let (tables, report) = Translations::compile(&borrowed(files))?;
+            let (tables, report) = Translations::compile(files)?;
             summary.bad_rows.extend(report.bad_rows);
             summary.notes.extend(report.notes);
             manifest.translations = Some(attach_compiled(folder, files, &tables)?);
         }
         if let [file] = &contents(self.themes.as_slice(), UserFiles::Themes)?[..] {
-            Clouds::read(&file.0, &file.1)?;
+            Clouds::read(file)?;
             manifest.themes = Some(attach(folder, file)?);
         }
         Ok(())
@@ -107,19 +102,17 @@ impl Manifest {
     }
 }
 
-fn borrowed(files: &[(String, Vec<u8>)]) -> Vec<(&str, &[u8])> {
-    files.iter().map(|(name, bytes)| (&**name, &**bytes)).collect()
+impl UserFile {
+    pub fn read(&self, folder: &Folder) -> Result<NamedFile> {
+        Ok(NamedFile { name: self.name.clone(), bytes: folder.attachment(&self.attachment)? })
+    }
 }
 
-fn attach(folder: &Folder, (name, bytes): &(String, Vec<u8>)) -> Result<UserFile> {
-    Ok(UserFile { name: name.clone(), attachment: folder.attach(bytes)? })
+fn attach(folder: &Folder, file: &NamedFile) -> Result<UserFile> {
+    Ok(UserFile { name: file.name.clone(), attachment: folder.attach(&file.bytes)? })
 }
 
-fn attach_compiled(
-    folder: &Folder,
-    files: &[(String, Vec<u8>)],
-    tables: &[u8],
-) -> Result<Compiled> {
+fn attach_compiled(folder: &Folder, files: &[NamedFile], tables: &[u8]) -> Result<Compiled> {
     let files = files.iter().map(|file| attach(folder, file)).collect::<Result<_>>()?;
     Ok(Compiled { files, attachment: folder.attach(tables)? })
 }

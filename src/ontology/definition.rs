@@ -15,11 +15,11 @@ pub struct Definition {
     pub field: Option<String>,
     /// What it stands for.
     pub meaning: Meaning,
-    /// The [`name_key`] of the name and of the field.
+    /// The `name_key` of the name and of the field.
     keys: (String, Option<String>),
 }
 
-/// What a [`Definition`] stands for. Combinations are in the syntax of [`pattern`](super::pattern).
+/// What a [`Definition`] stands for. Combinations are in the syntax of `--where`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Meaning {

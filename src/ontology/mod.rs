@@ -2,10 +2,10 @@
 //!
 //! ```
 //! use porul::ontology::{Degree, Ontology};
+//! use porul::source::NamedFile;
 //!
 //! let table = "hotel, narrower, motel, 0.6\nmotel, same as, motor inn\n";
-//! let (compiled, _report) = Ontology::compile(&[("lodging.csv", table.as_bytes())])?;
-//! let ontology = Ontology::open(compiled.into())?;
+//! let (ontology, _report) = Ontology::read(&[NamedFile::new("lodging.csv", table)])?;
 //!
 //! let [hotel, motor_inn] = ["hotel", "Motor Inns"].map(|name| ontology.find(name)[0]);
 //! assert_eq!(ontology.row(hotel).get(motor_inn).necessity, Degree::new(0.6));
@@ -14,14 +14,17 @@
 
 mod compare;
 mod definition;
+mod describe;
 mod draft;
 pub mod facts;
 mod graph;
 mod labels;
-pub mod pattern;
+mod lineage;
+pub(crate) mod pattern;
 mod qpm;
-pub mod quantity;
+pub(crate) mod quantity;
 mod read;
+mod suggest;
 mod tables;
 mod wordnet;
 
@@ -30,12 +33,18 @@ use std::sync::Arc;
 use bytes::Bytes;
 
 use crate::lexicon::{Lexicon, SynsetId};
+use crate::source::NamedFile;
 pub use compare::{Closest, Comparer, Similarity};
 pub use definition::{Definition, Meaning};
-pub use graph::{Edge, Lineage, Relation, Row};
-pub use labels::{LabelMatch, LabelWord, name_key};
+pub use describe::{Concept, Description, Neighbour, Summary};
+pub use graph::{Edge, Relation, Row};
+pub(crate) use labels::{LabelWord, name_key};
+pub use pattern::join_conditions;
 pub use qpm::{Degree, Degrees, Trapezoid};
+pub(crate) use read::Format;
 pub use read::{FileReport, Report};
+pub use suggest::UnknownName;
+pub(crate) use suggest::{did_you_mean, nearest};
 use tables::Tables;
 
 /// Why vocabularies could not be compiled or opened.
@@ -47,7 +56,7 @@ pub enum Error {
     /// The vocabularies are past what the tables can number.
     #[error("the vocabularies hold more than 16 million concepts or 4 GB of labels")]
     TooLarge,
-    /// The bytes are not what [`Ontology::compile`] wrote.
+    /// The compiled vocabularies of an index cannot be read.
     #[error("the compiled ontology is damaged or from another release; run `porul rebuild`")]
     Damaged,
 }
@@ -90,15 +99,21 @@ impl Ontology {
         Self(None)
     }
 
-    /// Compiles vocabularies, given as names and contents, for [`open`](Self::open).
-    /// Each may be SKOS or OWL, OBO, a Solr synonym file or a table.
-    pub fn compile(files: &[(&str, &[u8])]) -> Result<(Vec<u8>, Report), Error> {
+    /// WordNet with vocabularies. Each may be SKOS or OWL, OBO, a Solr synonym file or a table.
+    pub fn read(files: &[NamedFile]) -> Result<(Self, Report), Error> {
+        let (draft, report) = read::all(files)?;
+        let tables = (!files.is_empty()).then(|| draft.finish()).transpose()?;
+        Ok((Self(tables.map(Arc::new)), report))
+    }
+
+    /// [`read`](Self::read) as bytes to keep, for [`open`](Self::open).
+    pub(crate) fn compile(files: &[NamedFile]) -> Result<(Vec<u8>, Report), Error> {
         let (draft, report) = read::all(files)?;
         Ok((draft.finish()?.to_bytes(), report))
     }
 
     /// WordNet with compiled vocabularies, which are read in place.
-    pub fn open(compiled: Bytes) -> Result<Self, Error> {
+    pub(crate) fn open(compiled: Bytes) -> Result<Self, Error> {
         Ok(Self(Some(Arc::new(Tables::open(compiled).ok_or(Error::Damaged)?))))
     }
 
@@ -154,28 +169,10 @@ impl Ontology {
             .map_or_else(|| wordnet::senses(name), |found| found.concepts.to_vec())
     }
 
-    /// The user's label, or else WordNet's word, that `name` is most likely a misspelling of.
-    pub fn nearest_label(&self, name: &str) -> Option<String> {
-        let labels = self.user_concepts().flat_map(|concept| self.labels(concept));
-        let lemmas = Lexicon::embedded().entries().map(|entry| entry.lemma());
-        let lemma =
-            || nearest(&name.replace(' ', "_"), lemmas).map(|lemma| lemma.replace('_', " "));
-        nearest(name, labels).map(String::from).or_else(lemma)
+    /// Whether a name stands for a concept of the user's vocabularies.
+    pub fn defines(&self, name: &str) -> bool {
+        self.find(name).iter().any(|concept| concept.synset().is_none())
     }
-}
-
-/// The candidate that `name` is most likely a misspelling of, if any is close enough.
-pub fn nearest<S: AsRef<str>>(name: &str, candidates: impl IntoIterator<Item = S>) -> Option<S> {
-    let name = name.to_lowercase();
-    let allowed = name.chars().count().div_ceil(3).min(4);
-    let comparable = |candidate: &S| {
-        candidate.as_ref().chars().count().abs_diff(name.chars().count()) <= allowed
-    };
-    let distances = candidates.into_iter().filter(comparable).map(|candidate| {
-        (strsim::osa_distance(&name, &candidate.as_ref().to_lowercase()), candidate)
-    });
-    let (distance, candidate) = distances.min_by_key(|(distance, _)| *distance)?;
-    (distance <= allowed).then_some(candidate)
 }
 
 #[cfg(test)]

@@ -101,6 +101,12 @@ pub struct SyntaxError {
     column: usize,
 }
 
+/// Several texts of conditions as one that asks for them all, or `None` if there are none.
+pub fn join_conditions(texts: &[String]) -> Option<String> {
+    let texts: Vec<_> = texts.iter().map(|text| text.trim_end_matches([' ', ';'])).collect();
+    (!texts.is_empty()).then(|| texts.join("; "))
+}
+
 /// Reads conditions parted by semicolons.
 pub fn clauses(pattern: &str) -> Result<Vec<Clause>, SyntaxError> {
     let mut parser = Parser { pattern, rest: pattern };

@@ -4,7 +4,7 @@ use serde_json::Value;
 use super::*;
 
 fn ontology(files: &[(&str, &str)]) -> Ontology {
-    let files: Vec<_> = files.iter().map(|&(name, text)| (name, text.as_bytes())).collect();
+    let files: Vec<_> = files.iter().map(|&(name, text)| NamedFile::new(name, text)).collect();
     let (compiled, report) = Ontology::compile(&files).unwrap();
     assert_eq!(report.problems().count(), 0, "{report:?}");
     Ontology::open(compiled.into()).unwrap()
@@ -241,7 +241,7 @@ fn tables_are_read_in_every_layout() {
 #[test]
 fn bad_rows_are_named_and_the_rest_kept() {
     let text = "a,narrower,b\na,narower,c\na,narrower,d,7\na,narrower\nx,range,4 3 2 1\ny,means,a |\na,same as,dog#99\n";
-    let (_, report) = Ontology::compile(&[("t.csv", text.as_bytes())]).unwrap();
+    let (_, report) = Ontology::compile(&[NamedFile::new("t.csv", text)]).unwrap();
     let problems: Vec<_> = report.problems().map(ToString::to_string).collect();
     let causes = [
         "did you mean \"narrower\"",
@@ -258,8 +258,8 @@ fn bad_rows_are_named_and_the_rest_kept() {
             "{problem}"
         );
     }
-    assert!(Ontology::compile(&[("empty.ttl", b"")]).is_err());
-    assert!(Ontology::compile(&[("synonyms.txt", b"sofa;couch")]).is_err());
+    assert!(Ontology::compile(&[NamedFile::new("empty.ttl", "")]).is_err());
+    assert!(Ontology::compile(&[NamedFile::new("synonyms.txt", "sofa;couch")]).is_err());
     assert!(Ontology::open(Bytes::from_static(b"porulon1 and no more")).is_err());
 }
 

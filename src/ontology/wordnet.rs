@@ -75,6 +75,12 @@ impl Ontology {
         let long = || format!("{lemma}#{}{number}", found.entry.pos().letter());
         Some(if sense(&short) == Some(concept) { short } else { long() })
     }
+
+    /// A concept's label, with its sense number if it is WordNet's.
+    pub(crate) fn exact_name(&self, concept: ConceptId) -> String {
+        let label = self.label(concept);
+        self.sense_name(label, concept).unwrap_or_else(|| label.into())
+    }
 }
 
 /// The synset that an IRI such as `http://wordnet-rdf.princeton.edu/pwn30/03542333-n` names.

@@ -17,6 +17,8 @@ use crate::text;
 
 /// The most hits that are grouped at once; every pair of them is compared.
 pub const MAX_GROUPED_HITS: usize = 500;
+/// How many hits are worth grouping, where the user sets no limit.
+pub const USUAL_GROUPED_HITS: usize = 40;
 
 const MIX: Mix = Mix { chains: 0.2, words: 0.55, glosses: 0.1, topics: 0.15 };
 /// Clusters merge while their hits resemble one another by this much more than its median pair.

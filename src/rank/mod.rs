@@ -36,7 +36,7 @@ mod weights;
 pub use about::{About, Evidence};
 pub use conditions::{ConditionGrade, Fit, Tier};
 pub use encoded::{ENCODER_DEPTH, Embed, Embedding, Role};
-pub use group::{Group, MAX_GROUPED_HITS};
+pub use group::{Group, MAX_GROUPED_HITS, USUAL_GROUPED_HITS};
 pub use relax::{Relax, Relaxed, Round, Widening};
 pub(crate) use rerank::Ranked;
 pub use results::*;

@@ -38,7 +38,7 @@ pub struct Options {
     pub offset: usize,
     /// Only documents of the theme with this name or number.
     pub theme: Option<String>,
-    /// Conditions on fields, in the syntax of [`pattern`](crate::ontology::pattern). Hits then come
+    /// Conditions on fields, in the syntax of `--where`. Hits then come
     /// in order of how they meet them, and the query may be empty.
     pub conditions: Option<String>,
     /// How to widen a query that no document meets.

@@ -1,75 +1,14 @@
 //! Finds what documents do to things: *slice the mozzarella*, *2 onions, chopped*.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
-use rayon::prelude::*;
 use serde_json::Value;
 
-use super::{Context, Result, Subtree};
 use crate::annotate::{Annotation, Annotator, UnitKind};
-use crate::index::{self, Index};
 use crate::lexicon::{Lexicon, Pos};
 use crate::ontology::ConceptId;
 use crate::source::Document;
 use crate::text;
-
-/// A class has a property once this many documents apply the action to it.
-const LEAST_DOCUMENTS: usize = 2;
-/// How many actions are used when the user lists none.
-const ACTIONS_CHOSEN: usize = 6;
-
-/// The properties that a collection gives the classes of a subtree.
-pub struct Mined {
-    /// The action *chop* is the property `chopAble`.
-    pub properties: Context,
-    /// Each action that was found, with the number of classes that undergo it, the most first.
-    pub actions: Vec<(String, usize)>,
-}
-
-impl Subtree<'_> {
-    /// Mines the index for these actions or, if none are listed, for the commonest.
-    /// The subtree must be of the index's ontology.
-    pub fn mine(&self, index: &Index, listed: &[String]) -> Result<Mined> {
-        let verbs: Vec<_> = listed.iter().map(|name| verb(name)).collect();
-        let docs: Vec<_> = index.docs().collect();
-        let count = |docs: &[index::DocId]| {
-            let (mut annotator, mut pairs) = (index.annotator(), Vec::new());
-            for &doc in docs {
-                let found = applied(&index.document(doc)?, &verbs, &mut annotator);
-                pairs.extend(found.into_iter().filter_map(|(concept, action)| {
-                    Some((action, *self.places.get(&concept).filter(|&&place| place > 0)?))
-                }));
-            }
-            Ok(pairs)
-        };
-        let mut documents = BTreeMap::<_, usize>::new();
-        for pair in docs
-            .par_chunks(2048)
-            .map(count)
-            .collect::<index::Result<Vec<_>>>()?
-            .into_iter()
-            .flatten()
-        {
-            *documents.entry(pair).or_default() += 1;
-        }
-        let mut classes = BTreeMap::<String, Vec<usize>>::new();
-        for ((action, place), _) in
-            documents.into_iter().filter(|&(_, count)| count >= LEAST_DOCUMENTS)
-        {
-            classes.entry(action).or_default().push(place);
-        }
-        let mut actions: Vec<_> =
-            classes.iter().map(|(action, places)| (action.clone(), places.len())).collect();
-        actions.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
-        let used = actions.iter().take(if listed.is_empty() { ACTIONS_CHOSEN } else { usize::MAX });
-        let rows = used.flat_map(|(action, _)| {
-            classes[action]
-                .iter()
-                .map(move |&place| (self.name(place).to_owned(), vec![format!("{action}Able")]))
-        });
-        Ok(Mined { properties: Context::of([], rows), actions })
-    }
-}
 
 /// The verb that a property or an action is named after: *chop* for `chopAble`, *choppable* or *chopped*.
 pub(crate) fn verb(name: &str) -> String {
@@ -77,12 +16,15 @@ pub(crate) fn verb(name: &str) -> String {
     let is_verb = |form: &&String| lexicon.find(form, Pos::Verb).is_some();
     let root = name.strip_suffix("able").map(|root| root.trim_end_matches(['-', '_', ' ']));
     let forms = root.map_or_else(Vec::new, |root| vec![root.to_owned(), format!("{root}e")]);
-    let base =
-        |form: &str| lexicon.bases(form, Pos::Verb).first().map(|entry| entry.lemma().to_owned());
     let known = [&name].into_iter().chain(&forms).find(is_verb).cloned();
     known
         .or_else(|| base(&root.map_or(name.clone(), |root| format!("{root}ed"))))
         .unwrap_or_else(|| root.unwrap_or(&name).to_owned())
+}
+
+/// The verb that a form inflects.
+fn base(form: &str) -> Option<String> {
+    Some(Lexicon::embedded().bases(form, Pos::Verb).first()?.lemma().to_owned())
 }
 
 /// Each thing in a document with each of `verbs` that is done to it; with any verb if there are none.
@@ -138,6 +80,21 @@ struct Word<'a> {
     things: Vec<ConceptId>,
 }
 
+impl Word<'_> {
+    fn is_participle(&self, next: Option<&Self>) -> bool {
+        match (self.normal, &self.action) {
+            (form, _) if form.ends_with("ed") => true,
+            (_, None) => false,
+            // *Cut* is its own participle in *mozzarella, cut into cubes*.
+            (form, Some(verb)) if form == verb => {
+                let leads_in = next.is_none_or(|next| next.normal.starts_with("in"));
+                form == "cut" && self.follows_comma && leads_in
+            }
+            (form, Some(_)) => !form.ends_with('s') && !form.ends_with("ing"),
+        }
+    }
+}
+
 fn read_words<'a>(
     text: &str,
     annotation: &Annotation,
@@ -147,13 +104,10 @@ fn read_words<'a>(
     let (lexicon, mut end) = (Lexicon::embedded(), 0);
     let stems: Vec<_> = verbs.iter().map(|verb| text::stem(verb)).collect();
     let word = |word: &crate::annotate::Word| {
-        let gap = text
-            .get(std::mem::replace(&mut end, word.end as usize)..word.start as usize)
-            .unwrap_or_default();
-        let action = stems
-            .iter()
-            .position(|stem| stem == annotator.stem(word.stem))
-            .map(|place| verbs[place].clone());
+        let gap = text.get(end..word.start as usize).unwrap_or_default();
+        end = word.end as usize;
+        let wanted = stems.iter().position(|stem| stem == annotator.stem(word.stem));
+        let action = wanted.map(|place| verbs[place].clone());
         Word {
             normal: annotator.normal(word.form),
             starts_sentence: gap.contains(['.', '!', '?', ';', '\n']),
@@ -181,10 +135,7 @@ fn read_words<'a>(
             }
             // *Chopped* is often tagged as an adjective.
             None if verbs.is_empty() && covered[0].normal.ends_with("ed") => {
-                covered[0].action = lexicon
-                    .bases(covered[0].normal, Pos::Verb)
-                    .first()
-                    .map(|verb| verb.lemma().into())
+                covered[0].action = base(covered[0].normal)
             }
             None => {}
         }
@@ -222,28 +173,14 @@ impl Sentence {
                 self.modifiers.clear();
             }
         }
-        let is_participle = word.normal.ends_with("ed")
-            || word.action.as_ref().is_some_and(|verb| match word.normal {
-                // *Cut* is its own participle in *mozzarella, cut into cubes*.
-                form if form == verb => {
-                    word.follows_comma
-                        && form == "cut"
-                        && next.is_none_or(|next| next.normal.starts_with("in"))
-                }
-                form => !form.ends_with('s') && !form.ends_with("ing"),
-            });
-        if is_participle && (word.things.is_empty() || word.action.is_some()) {
+        if word.is_participle(next) && (word.things.is_empty() || word.action.is_some()) {
             let precedes_thing = next.is_some_and(|next| {
                 !next.is_stop_word && !next.follows_comma && !next.normal.ends_with("ly")
             });
             if precedes_thing || self.things.is_empty() {
                 self.modifiers.extend(word.action.clone());
-            } else {
-                found.extend(
-                    word.action.iter().flat_map(|action| {
-                        self.things.iter().map(|&thing| (thing, action.clone()))
-                    }),
-                );
+            } else if let Some(action) = &word.action {
+                found.extend(self.things.iter().map(|&thing| (thing, action.clone())));
             }
         } else if word.is_verb || word.action.is_some() {
             if !std::mem::replace(&mut self.is_after_verb, true) {
@@ -257,10 +194,9 @@ impl Sentence {
             }
             self.is_after_verb = false;
             self.things.extend(&word.things);
-            let actions = self.governing.iter().chain(&self.modifiers);
-            found.extend(
-                actions.flat_map(|action| word.things.iter().map(|&thing| (thing, action.clone()))),
-            );
+            for action in self.governing.iter().chain(&self.modifiers) {
+                found.extend(word.things.iter().map(|&thing| (thing, action.clone())));
+            }
         } else {
             self.is_after_verb &= word.is_stop_word;
         }

@@ -61,11 +61,8 @@ impl Refinement<'_> {
     /// Lays classes out left to right by their longest path, each on a row of its own in the order
     /// of the outline. Returns the right and bottom edges.
     fn draw(&self, links: &[Link], top: usize, svg: &mut String) -> (usize, usize) {
-        let classes: Vec<_> = outline(&self.names, links)
-            .iter()
-            .filter(|branch| !branch.is_repeat)
-            .map(|branch| branch.class)
-            .collect();
+        let firsts = outline(&self.names, links).into_iter().filter(|branch| !branch.is_repeat);
+        let classes: Vec<_> = firsts.map(|branch| branch.class).collect();
         let width = |class: usize| (self.names[class].width() + 2) * LETTER;
         let (mut x, mut y) = (vec![MARGIN; self.names.len()], vec![0; self.names.len()]);
         classes.iter().enumerate().for_each(|(row, &class)| y[class] = top + row * ROW);
@@ -79,27 +76,15 @@ impl Refinement<'_> {
             *svg += &format!("<path d=\"M{stem} {from}Q{stem} {to} {} {to}\"/>\n", x[child]);
         }
         for &class in &classes {
-            let (style, name) = (
-                if self.is_new(class) { " class=\"new\"" } else { "" },
-                self.names[class].replace(char::is_control, " "),
-            );
+            let style = if self.is_new(class) { r#" class="new""# } else { "" };
+            let name = escape(self.names[class].replace(char::is_control, " "));
+            let (x, y, width, height) = (x[class], y[class], width(class), ROW - 6);
             *svg += &format!(
-                "<rect{style} x=\"{}\" y=\"{}\" width=\"{}\" height=\"{}\" rx=\"4\"/>",
-                x[class],
-                y[class],
-                width(class),
-                ROW - 6
+                r#"<rect{style} x="{x}" y="{y}" width="{width}" height="{height}" rx="4"/>"#
             );
-            *svg += &format!(
-                "<text x=\"{}\" y=\"{}\">{}</text>\n",
-                x[class] + LETTER,
-                y[class] + 15,
-                escape(&name)
-            );
+            *svg += &format!("<text x=\"{}\" y=\"{}\">{name}</text>\n", x + LETTER, y + 15);
         }
-        (
-            classes.iter().map(|&class| x[class] + width(class)).max().unwrap_or(0) + MARGIN,
-            top + classes.len() * ROW,
-        )
+        let right = classes.iter().map(|&class| x[class] + width(class)).max().unwrap_or(0);
+        (right + MARGIN, top + classes.len() * ROW)
     }
 }

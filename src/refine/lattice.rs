@@ -8,13 +8,13 @@ use foldhash::HashMap;
 use super::{Context, Error, Result};
 
 /// The most concepts that are counted.
-pub const MAX_CONCEPTS: usize = 1_000_000;
+const MAX_CONCEPTS: usize = 1_000_000;
 /// The most concepts that are kept and linked.
-pub const MAX_LINKED_CONCEPTS: usize = 20_000;
+const MAX_LINKED_CONCEPTS: usize = 20_000;
 /// The most attributes in a context.
-pub const MAX_ATTRIBUTES: usize = 20_000;
+const MAX_ATTRIBUTES: usize = 20_000;
 /// The most operations on 64 cells of the context that one lattice may take.
-pub const MAX_STEPS: usize = 1_000_000_000;
+const MAX_STEPS: usize = 1_000_000_000;
 
 /// Some objects and exactly the attributes that they share.
 #[derive(Debug)]
@@ -37,6 +37,15 @@ pub struct Lattice {
 /// The number of concepts, top and bottom included.
 pub fn count_concepts(context: &Context) -> Result<usize> {
     Walk::new(context)?.each_concept(MAX_CONCEPTS, |_| {})
+}
+
+/// Refuses a context with so many crosses that one pass over them would take too many steps.
+pub(super) fn check_cells(crosses: usize, attributes: usize) -> Result<()> {
+    if crosses * attributes.div_ceil(64) > MAX_STEPS { Err(too_many_steps()) } else { Ok(()) }
+}
+
+fn too_many_steps() -> Error {
+    Error::TooLarge("a billion steps of search".into())
 }
 
 impl Lattice {
@@ -96,6 +105,10 @@ fn has(bits: &[u64], bit: usize) -> bool {
     bits[bit / 64] >> (bit % 64) & 1 == 1
 }
 
+fn set(bits: &mut [u64], bit: usize) {
+    bits[bit / 64] |= 1 << (bit % 64);
+}
+
 fn size(bits: &[u64]) -> usize {
     bits.iter().map(|word| word.count_ones() as usize).sum()
 }
@@ -114,9 +127,7 @@ impl Walk {
         order.iter().enumerate().for_each(|(bit, &attribute)| bits[attribute] = bit);
         let mut rows = vec![0; context.rows.len() * width];
         for (row, attributes) in rows.chunks_mut(width).zip(&context.rows) {
-            attributes
-                .iter()
-                .for_each(|&attribute| row[bits[attribute] / 64] |= 1 << (bits[attribute] % 64));
+            attributes.iter().for_each(|&attribute| set(row, bits[attribute]));
         }
         Ok(Self { order, width, rows, meets: vec![0; count * width], steps: 0 })
     }
@@ -132,7 +143,7 @@ impl Walk {
     /// Visits each concept once, and returns their number.
     fn each_concept(&mut self, limit: usize, mut visit: impl FnMut(Closed)) -> Result<usize> {
         let mut all = vec![0; self.width];
-        (0..self.order.len()).for_each(|bit| all[bit / 64] |= 1 << (bit % 64));
+        (0..self.order.len()).for_each(|bit| set(&mut all, bit));
         let mut top =
             Closed { extent: (0..self.rows.len() / self.width).collect(), intent: all.clone() };
         self.rows.chunks(self.width).for_each(|row| intersect(&mut top.intent, row));
@@ -145,16 +156,10 @@ impl Walk {
         while let Some((concept, first)) = stack.pop() {
             for attribute in self.close_under_each(&concept, first)? {
                 if agree_below(self.meet(attribute), &concept.intent, attribute) {
-                    let extent = concept
-                        .extent
-                        .iter()
-                        .copied()
-                        .filter(|&object| has(self.row(object), attribute))
-                        .collect();
-                    stack.push((
-                        Closed { extent, intent: self.meet(attribute).to_vec() },
-                        attribute + 1,
-                    ));
+                    let is_kept = |&object: &usize| has(self.row(object), attribute);
+                    let extent = concept.extent.iter().copied().filter(is_kept).collect();
+                    let intent = self.meet(attribute).to_vec();
+                    stack.push((Closed { extent, intent }, attribute + 1));
                     self.steps += concept.extent.len();
                 }
             }
@@ -195,7 +200,7 @@ impl Walk {
         }
         self.steps += (concept.extent.len() + meetings) * width;
         if self.steps > MAX_STEPS {
-            return Err(Error::TooLarge("a billion steps of search".into()));
+            return Err(too_many_steps());
         }
         Ok(found)
     }

@@ -11,21 +11,17 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::engine::Engine;
+use super::options;
 use super::parameters::Parameters;
 use super::reply::{Failure, Reply, json};
 use crate::annotate::{self, Describer, Token};
 use crate::query;
-use crate::rank::{self, Options, Relax, Searcher, Weights};
-use crate::refine::Context;
+use crate::rank::{self, Searcher};
 use crate::source::Document;
 
 /// The one path of the API that needs no token, so that a supervisor can watch the server.
 pub const HEALTH: &str = "/api/health";
 
-const MAX_LIMIT: usize = 1000;
-const USUAL_GROUPED_HITS: usize = 40;
-const MAX_OFFSET: usize = 10_000;
-const MAX_ROUNDS: usize = 100;
 const DEFAULT_COMPLETIONS: usize = 8;
 const MAX_COMPLETIONS: usize = 50;
 /// Also how much of a stored title or text is annotated. Tokens take some 30 times a text's size.
@@ -51,7 +47,7 @@ pub fn routes(engine: Arc<Engine>) -> Router {
 
 async fn search(State(engine): Shared, mut parameters: Parameters) -> Reply {
     let query = parameters.single("q")?;
-    let options = search_options(&mut parameters, &engine.defaults)?;
+    let options = options::search(&mut parameters, &engine.defaults)?;
     parameters.finish()?;
     if query.is_none() && options.conditions.is_none() && options.about.is_empty() {
         return Err(Failure::invalid("give `q`, `where` or `about`"));
@@ -61,65 +57,9 @@ async fn search(State(engine): Shared, mut parameters: Parameters) -> Reply {
 
 async fn similar(State(engine): Shared, mut parameters: Parameters) -> Reply {
     let id = parameters.required("id")?;
-    let options = ranking(&mut parameters, &engine.defaults)?;
+    let options = options::ranking(&mut parameters, &engine.defaults)?;
     parameters.finish()?;
     engine.run(move |searcher| json(searcher.similar(&id, &options)?)).await
-}
-
-fn search_options(parameters: &mut Parameters, defaults: &Options) -> Result<Options, Failure> {
-    let conditions = parameters.all("where");
-    let conditions: Vec<_> =
-        conditions.iter().map(|text| text.trim_end_matches([' ', ';'])).collect();
-    let options = Options {
-        conditions: (!conditions.is_empty()).then(|| conditions.join("; ")),
-        relax: relaxation(parameters)?,
-        explain: parameters.flag("explain")?,
-        about: parameters.all("about"),
-        aspects: parameters.all("aspect"),
-        ..ranking(parameters, defaults)?
-    };
-    if options.about.is_empty() && !options.aspects.is_empty() {
-        return Err(Failure::invalid("`aspect` needs `about`"));
-    }
-    if !options.about.is_empty() && options.relax.is_some() {
-        return Err(Failure::invalid("a search with `about` cannot be relaxed"));
-    }
-    Ok(options)
-}
-
-/// The options that every list of hits has.
-fn ranking(parameters: &mut Parameters, defaults: &Options) -> Result<Options, Failure> {
-    let mut options = defaults.clone();
-    options.group = parameters.flag("group")?;
-    let usual = if options.group { USUAL_GROUPED_HITS } else { options.limit };
-    options.limit = parameters.number("limit", 0..=MAX_LIMIT)?.unwrap_or(usual);
-    options.offset = parameters.number("offset", 0..=MAX_OFFSET)?.unwrap_or(0);
-    options.theme = parameters.optional("theme")?;
-    options.mode = parameters.choice("mode")?.unwrap_or(options.mode);
-    options.without.extend(parameters.choices::<query::Stage>("without")?);
-    if let Some(weights) = parameters.optional("weights")? {
-        options.weights = Weights::from_json(&weights)
-            .map_err(|cause| Failure::invalid(format!("`weights`: {cause}")))?;
-    }
-    Ok(options)
-}
-
-/// As on the command line, any setting of the relaxation asks for it.
-fn relaxation(parameters: &mut Parameters) -> Result<Option<Relax>, Failure> {
-    let relax = parameters.flag("relax")?;
-    let rounds = parameters.number("rounds", 1..=MAX_ROUNDS)?;
-    let pinned = parameters.all("pin");
-    let max_cost = parameters.parsed("max_cost", "a number from 0 up", |text| {
-        text.parse().ok().filter(|cost| (0.0..=f64::MAX).contains(cost))
-    })?;
-    let actions = parameters
-        .optional("actions")?
-        .map(|table| Context::read("actions", table.as_bytes()))
-        .transpose()
-        .map_err(Failure::invalid)?;
-    let is_wanted =
-        relax || rounds.is_some() || !pinned.is_empty() || max_cost.is_some() || actions.is_some();
-    Ok(is_wanted.then(|| Relax { rounds: rounds.unwrap_or(1), pinned, max_cost, actions }))
 }
 
 async fn document(State(engine): Shared, mut parameters: Parameters) -> Reply {

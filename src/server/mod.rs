@@ -9,6 +9,7 @@ mod assets;
 mod connections;
 mod engine;
 mod guard;
+mod options;
 mod parameters;
 mod reply;
 

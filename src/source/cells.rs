@@ -6,9 +6,10 @@
 use std::collections::VecDeque;
 use std::io::BufRead;
 
-use super::decode::{Lines, utf8};
+use super::decode::utf8;
 use super::error::{Cause, Fault};
 use super::limits::RECORD_BYTES;
+use super::lines::Lines;
 
 /// A row of a table with at least one filled cell.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -25,7 +26,13 @@ impl Row {
         self.cells.get(column).map_or("", String::as_str)
     }
 
-    pub(super) fn filled(&self) -> usize {
+    /// The number of cells, less the empty ones that spreadsheets add at the end.
+    pub fn width(&self) -> usize {
+        self.cells.iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1)
+    }
+
+    /// The number of cells that are not empty.
+    pub fn filled(&self) -> usize {
         self.cells.iter().filter(|cell| !cell.is_empty()).count()
     }
 }

@@ -87,7 +87,7 @@ impl Document {
         let title = roles.title(options);
         let text = roles.text(options);
 
-        let mut fields = Map::new();
+        let mut fields = Map::with_capacity(roles.also_kept.len() + roles.fields.len());
         for (name, mut value) in roles.also_kept.into_iter().chain(roles.fields) {
             if typing == Typing::Typed || value != "" {
                 typing.apply(&mut value);

@@ -15,6 +15,28 @@ pub struct Error {
     pub cause: Cause,
 }
 
+impl Error {
+    /// The content of a file breaks the rules of its format.
+    pub(crate) fn malformed(
+        path: impl AsRef<Path>,
+        line: impl Into<Option<u64>>,
+        message: impl Into<String>,
+    ) -> Self {
+        Fault::malformed(line, message).in_file(path)
+    }
+
+    pub(crate) fn io(path: impl AsRef<Path>, error: io::Error) -> Self {
+        Fault::from(error).in_file(path)
+    }
+}
+
+/// As its message.
+impl serde::Serialize for Error {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
+}
+
 /// What is wrong with an input.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
@@ -24,23 +46,17 @@ pub enum Cause {
     Io(io::Error),
     /// The bytes are not text in the expected encoding.
     #[error(
-    "not valid Unicode (UTF-8) text{}; save the file as UTF-8{}",
-    if *has_nul { ", since it holds a NUL byte" } else { "" },
-    flag.map_or(String::new(), |flag| {
-        let example = if *has_nul { "utf-16le" } else { "windows-1252" };
-        format!(", or name its encoding, as in {flag} {example}")
-    })
-)]
+        "not valid Unicode (UTF-8) text; save the file as UTF-8{}",
+        flag.map_or(String::new(), |flag| format!(", or name its encoding with {flag}"))
+    )]
     Encoding {
-        /// Whether they hold a NUL, as binary data and UTF-16 do.
-        has_nul: bool,
         /// The flag that names the encoding of such a file, if one does.
         flag: Option<&'static str>,
     },
     /// Neither the name nor the content tells the format.
     #[error("unknown type of file; name its format with --format")]
     UnknownFormat,
-    /// The input is past one of the [`limits`](super::limits).
+    /// The input is past one of the limits in `docs/limits.md`.
     #[error("{what} is larger than the limit of {} MiB; split it", limit >> 20)]
     TooLarge {
         /// The thing measured.
@@ -65,7 +81,7 @@ impl Cause {
 
 /// An [`Error`] that does not know its file yet.
 #[derive(Debug)]
-pub(super) struct Fault {
+pub(crate) struct Fault {
     pub line: Option<u64>,
     pub cause: Cause,
 }

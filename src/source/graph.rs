@@ -3,7 +3,7 @@
 use foldhash::{HashMap, HashSet};
 use oxrdf::BlankNode;
 
-use super::error::Error;
+use super::error::Fault;
 use super::rdf::{self, RdfFormat, Term};
 
 /// The properties that name a resource, the best first.
@@ -22,20 +22,14 @@ pub struct Graph {
 
 impl Graph {
     /// Adds a decoded file. Its blank nodes stay apart from those of other files.
-    pub fn read(&mut self, name: &str, text: &str, format: RdfFormat) -> Result<(), Error> {
+    pub fn read(&mut self, text: &str, format: RdfFormat) -> Result<(), Fault> {
         let mut blanks = HashMap::default();
-        rdf::read(name, text, format, |triple| {
-            let [subject, predicate, object] =
-                [triple.subject.into(), triple.predicate.into(), triple.object].map(|term| {
-                    match term {
-                        Term::BlankNode(blank) => *blanks.entry(blank).or_insert_with(|| {
-                            self.node(
-                                BlankNode::new_unchecked(format!("b{}", self.terms.len())).into(),
-                            )
-                        }),
-                        other => self.node(other),
-                    }
-                });
+        rdf::read(text, format, |triple| {
+            let terms = [triple.subject.into(), triple.predicate.into(), triple.object];
+            let [subject, predicate, object] = terms.map(|term| match term {
+                Term::BlankNode(blank) => *blanks.entry(blank).or_insert_with(|| self.new_blank()),
+                other => self.node(other),
+            });
             self.statements[subject].push((predicate, object));
         })?;
         for statements in self.statements.iter_mut().filter(|statements| statements.len() > 1) {
@@ -43,6 +37,10 @@ impl Graph {
             statements.retain(|&statement| seen.insert(statement));
         }
         Ok(())
+    }
+
+    fn new_blank(&mut self) -> Node {
+        self.node(BlankNode::new_unchecked(format!("b{}", self.terms.len())).into())
     }
 
     fn node(&mut self, term: Term) -> Node {

@@ -21,4 +21,5 @@ pub const PDF_STEP_TIME: Duration = Duration::from_secs(20);
 pub const PDF_TIME: Duration = Duration::from_secs(600);
 
 /// Memory to read a PDF, beyond twice its size.
+#[cfg(unix)]
 pub const PDF_MEMORY_BYTES: usize = 2 << 30;

@@ -7,7 +7,7 @@
 //!     match event {
 //!         Event::Record(record) => println!("{}", record.document.title),
 //!         Event::Failed(problem) => eprintln!("{problem}"),
-//!         Event::Note(_) | Event::Skipped(_) => {}
+//!         Event::Note(_) | Event::Skipped(_) | Event::Empty(_) => {}
 //!     }
 //! }
 //! # Ok::<(), source::Error>(())
@@ -17,12 +17,15 @@ mod cells;
 mod decode;
 mod document;
 mod error;
+mod file;
 mod formats;
 pub(crate) mod graph;
-pub mod limits;
-pub mod rdf;
+mod limits;
+mod lines;
+mod named_file;
+pub(crate) mod rdf;
 mod reader;
-pub mod table;
+pub(crate) mod table;
 mod topics;
 mod values;
 mod walk;
@@ -30,16 +33,20 @@ mod walk;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-pub(crate) use decode::for_each_line;
-pub use decode::{decode_text, open_text, read_text};
+pub use decode::read_text;
 pub use document::Document;
 pub use encoding_rs::Encoding;
+pub(crate) use error::Fault;
 pub use error::{Cause, Error, shown};
 pub use formats::Format;
 pub use formats::pdf::isolate_pdf_reading;
+pub(crate) use lines::for_each_line;
+pub use named_file::NamedFile;
 pub(crate) use reader::read_with_recall;
 pub use reader::{Progress, Reader, read};
-pub use topics::{Topic, TopicField, read_queries};
+pub use topics::{Topic, TopicField, TopicOptions, read_queries};
+pub(crate) use values::without_padding;
+pub use walk::file_id;
 
 /// The source of records that came through standard input.
 pub const STDIN: &str = "stdin";
@@ -68,10 +75,6 @@ pub struct Options {
     pub id_prefix: String,
     /// Files and folders to pass over where a folder holds them.
     pub exclude: Vec<PathBuf>,
-    /// The parts of a topic that make its query. The title by default.
-    pub topic_fields: Vec<TopicField>,
-    /// Gives queries the ids 1, 2, 3 and so on, in the order of their file.
-    pub number_queries: bool,
 }
 
 /// One step of reading.
@@ -85,6 +88,9 @@ pub enum Event {
     Note(String),
     /// A folder holds this file of unknown type.
     Skipped(PathBuf),
+    /// This [source](Record::source) holds no text at all. A failed export leaves such a file, so it
+    /// is no evidence that its records are gone.
+    Empty(Arc<str>),
 }
 
 /// A document and the place it came from.

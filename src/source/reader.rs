@@ -1,20 +1,16 @@
 //! Reads files on a few threads, and hands their events over in the order of the files.
 
-use std::io::{self, Read};
+use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
 use std::thread::{self, JoinHandle};
 
-use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
-
-use super::decode::open;
-use super::document::{Document, position};
-use super::error::{Cause, Error, Fault, shown};
-use super::formats::{self, Entry, Sink};
+use super::error::Error;
+use super::file::{self, Job, Recall};
 use super::walk::{Input, Listing};
-use super::{Event, Options, Record};
+use super::{Event, Options};
 
 const MAX_THREADS: usize = 4;
 /// Events cross between threads in batches, and small files are dealt out in groups, of this size.
@@ -27,9 +23,6 @@ pub fn read(inputs: &[PathBuf], options: &Options) -> Result<Reader, Error> {
     read_with_recall(inputs, options, Arc::new(|_, _| None))
 }
 
-/// Gives the document with this id, if it was once read from a file with this [`Record::stamp`].
-type Recall = dyn Fn(&str, u64) -> Option<Document> + Send + Sync;
-
 pub(crate) fn read_with_recall(
     inputs: &[PathBuf],
     options: &Options,
@@ -39,7 +32,7 @@ pub(crate) fn read_with_recall(
     let progress = Progress { read: Arc::default(), total: files.iter().map(|f| f.size).sum() };
     let named_files = files.iter().filter(|file| file.path != Path::new("-"));
     let sources = named_files.map(|file| file.source().into()).collect();
-    let job = Arc::new(Job { options: options.clone(), progress: progress.clone(), recall });
+    let job = Arc::new(Job { options: options.clone(), bytes_read: progress.read.clone(), recall });
     let groups = group(files);
     let cores = thread::available_parallelism().map_or(1, usize::from);
     let mut shares: Vec<Vec<_>> =
@@ -82,7 +75,7 @@ impl Reader {
         &self.roots
     }
 
-    /// The [`Record::source`] of every file that will be read.
+    /// The [source](super::Record::source) of every file that will be read.
     pub(crate) fn files(&self) -> &[Arc<str>] {
         &self.files
     }
@@ -123,13 +116,6 @@ impl Progress {
     pub fn total_bytes(&self) -> u64 {
         self.total
     }
-}
-
-/// What all workers share.
-struct Job {
-    options: Options,
-    progress: Progress,
-    recall: Arc<Recall>,
 }
 
 struct Worker {
@@ -188,131 +174,9 @@ impl Outbox {
 fn read_share(groups: Vec<Vec<Input>>, job: &Job, mut outbox: Outbox) -> io::Result<()> {
     for group in groups {
         for input in group {
-            read_file(input, job, &mut outbox)?;
+            file::read(input, job, &mut |event| outbox.push(event))?;
         }
         outbox.send(true)?;
     }
     Ok(())
-}
-
-fn read_file(input: Input, job: &Job, outbox: &mut Outbox) -> io::Result<()> {
-    let Job { options, progress, recall } = job;
-    let unseen = options.title_field.iter().chain(&options.text_fields).collect();
-    let mut file = FileSink {
-        source: input.source().into(),
-        options,
-        outbox,
-        unseen,
-        records: 0,
-        recall: &**recall,
-        stamp: None,
-    };
-    let mut count = 0;
-    let outcome = open(&input.path).map_err(Fault::from).and_then(|bytes| {
-        let bytes = Counted { bytes, count: &mut count, total: &progress.read };
-        let fallback = options.fallback.filter(|_| input.named);
-        formats::read(&input, bytes, fallback, options, &mut file)
-    });
-    progress.read.fetch_add(input.size.saturating_sub(count), Ordering::Relaxed);
-    match outcome {
-        Ok(()) => file.finish(),
-        Err(Fault { cause: Cause::UnknownFormat, .. }) if !input.named => {
-            file.outbox.push(Event::Skipped(input.path))
-        }
-        Err(Fault { line, cause })
-            if line.is_some() && matches!(cause, Cause::TooLarge { .. } | Cause::Io(_)) =>
-        {
-            file.fail(Fault::malformed(line, format!("{cause}; the rest of the file is left out")))
-        }
-        Err(fault) => file.fail(fault),
-    }
-}
-
-/// Turns the entries of one file into events.
-struct FileSink<'a> {
-    source: Arc<str>,
-    options: &'a Options,
-    outbox: &'a mut Outbox,
-    /// The fields named by options that no record has had yet.
-    unseen: Vec<&'a String>,
-    records: u64,
-    recall: &'a Recall,
-    stamp: Option<u64>,
-}
-
-impl FileSink<'_> {
-    fn finish(&mut self) -> io::Result<()> {
-        if self.records == 0 || self.unseen.is_empty() {
-            return Ok(());
-        }
-        let message =
-            format!("no record has a field {:?}; --dry-run shows the fields", self.unseen[0]);
-        self.fail(Fault::malformed(None, message))
-    }
-}
-
-impl Sink for FileSink<'_> {
-    fn entry(&mut self, Entry { line, fields, typing }: Entry) -> io::Result<()> {
-        let document = if line.is_some() {
-            self.records += 1;
-            self.unseen.retain(|name| position(&fields, name).is_none());
-            Document::from_fields(fields, typing, self.options)
-        } else {
-            // Options name the fields of records; those of a whole file are ours.
-            Document::from_fields(fields, typing, &Options::default())
-        };
-        let mut document = match document {
-            Ok(document) => document,
-            Err(cause) => return self.fail(Fault { line, cause }),
-        };
-        let has_own_id = !document.id.is_empty();
-        if !has_own_id {
-            let is_named = line.is_none() && &*self.source != super::STDIN;
-            document.id =
-                if is_named { self.source.to_string() } else { document.content_id(&self.source) };
-        }
-        document.id.insert_str(0, &self.options.id_prefix);
-        let source = self.source.clone();
-        self.outbox.push(Event::Record(Record {
-            document,
-            source,
-            line,
-            has_own_id,
-            stamp: self.stamp,
-        }))
-    }
-
-    fn recall(&mut self, file: &[u8]) -> Option<Document> {
-        // Another release may extract another text.
-        let stamp = xxh3_64_with_seed(file, xxh3_64(env!("CARGO_PKG_VERSION").as_bytes()));
-        self.stamp = Some(stamp);
-        (self.recall)(&format!("{}{}", self.options.id_prefix, self.source), stamp)
-    }
-
-    fn fail(&mut self, fault: Fault) -> io::Result<()> {
-        // A file that failed in part must fail again the next time.
-        self.stamp = None;
-        let fault = fault.with_encoding_flag("--encoding");
-        self.outbox.push(Event::Failed(fault.in_file(&*self.source)))
-    }
-
-    fn note(&mut self, line: Option<u64>, note: String) -> io::Result<()> {
-        self.outbox.push(Event::Note(format!("{}: {note}", shown(&self.source, line))))
-    }
-}
-
-/// Counts the bytes that pass, for this file and for all.
-struct Counted<'a, R> {
-    bytes: R,
-    count: &'a mut u64,
-    total: &'a AtomicU64,
-}
-
-impl<R: Read> Read for Counted<'_, R> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let length = self.bytes.read(buffer)?;
-        *self.count += length as u64;
-        self.total.fetch_add(length as u64, Ordering::Relaxed);
-        Ok(length)
-    }
 }

@@ -1,21 +1,17 @@
 //! Tables as people save them: commas, tabs, semicolons or bars, a title above the header,
 //! empty rows.
-//!
-//! ```
-//! let file = "My themes\n\nTerm;Theme\nowl;birds\n";
-//! let table = porul::source::table::read("themes.csv", file.as_bytes(), &["theme", "term"])?;
-//! assert_eq!(table.column(&["theme"]), Some(1));
-//! assert_eq!((table.rows[0].line, table.rows[0].get(1)), (4, "birds"));
-//! # Ok::<(), porul::source::Error>(())
-//! ```
 
-use std::collections::HashSet;
 use std::io::BufRead;
+
+use foldhash::HashSet;
 
 pub use super::cells::Row;
 use super::cells::Rows;
-use super::decode::{decode, peek};
+use super::decode::peek;
 use super::error::{Error, Fault};
+
+/// What a spreadsheet takes for the start of a formula.
+const FORMULA_SIGNS: [char; 4] = ['=', '+', '-', '@'];
 
 /// How much of a table is looked at to find its separator and header.
 pub(super) const SAMPLE_ROWS: usize = 30;
@@ -35,21 +31,28 @@ pub struct Table {
 impl Table {
     /// The column that the header calls by the first of these names that it has.
     pub fn column(&self, names: &[&str]) -> Option<usize> {
-        let cells = &self.header.as_ref()?.cells;
-        names.iter().find_map(|name| cells.iter().position(|cell| same_name(cell, name)))
+        column(self.header.as_ref()?, names)
     }
 }
 
-/// Reads a file's bytes as a table. A header is recognised by the column names in `known`.
-/// `name` is for messages, and its extension settles a doubt about the separator.
-pub fn read(name: &str, bytes: &[u8], known: &[&str]) -> Result<Table, Error> {
-    let usual = if name.to_lowercase().contains(".csv") { b',' } else { b'\t' };
-    let text = decode(bytes, None).map_err(Fault::from);
-    text.and_then(|text| parse(text, usual, known)).map_err(|fault| fault.in_file(name))
+/// The column that a header calls by the first of these names that it has.
+pub fn column(header: &Row, names: &[&str]) -> Option<usize> {
+    names.iter().find_map(|name| header.cells.iter().position(|cell| same_name(cell, name)))
 }
 
-pub(super) fn parse(text: impl BufRead, usual: u8, known: &[&str]) -> Result<Table, Fault> {
-    let (separator, rows) = rows(text, usual, known)?;
+/// Reads a file's text as a table. A header is recognised by the column names in `known`.
+/// `name` is for messages, and its extension settles a doubt about the separator.
+pub fn read(name: &str, text: &str, known: &[&str]) -> Result<Table, Error> {
+    parse(text, usual_separator(name), known).map_err(|fault| fault.in_file(name))
+}
+
+/// The separator of a file with this name, unless its content shows another.
+pub fn usual_separator(name: &str) -> u8 {
+    if name.to_lowercase().contains(".csv") { b',' } else { b'\t' }
+}
+
+pub(super) fn parse(text: &str, usual: u8, known: &[&str]) -> Result<Table, Fault> {
+    let (separator, rows) = rows(text.as_bytes(), usual, known)?;
     let mut rows = rows.collect::<Result<Vec<_>, _>>()?;
     let header = find_header(&rows, known).and_then(|header| rows.drain(..=header).next_back());
     if let Some(header) = &header {
@@ -61,14 +64,19 @@ pub(super) fn parse(text: impl BufRead, usual: u8, known: &[&str]) -> Result<Tab
 /// Whether two names of a field are the same but for letter case, spaces, `_` and `-`.
 pub(super) fn same_name(a: &str, b: &str) -> bool {
     fn letters(name: &str) -> impl Iterator<Item = char> {
-        name.chars().filter(|c| !matches!(c, ' ' | '_' | '-')).flat_map(char::to_lowercase)
+        // Every field of every record comes here, and `char::to_lowercase` is slow.
+        let lower = |c: char| match c.is_ascii() {
+            true => c.to_ascii_lowercase(),
+            false => c.to_lowercase().next().unwrap_or(c),
+        };
+        name.chars().filter(|c| !matches!(c, ' ' | '_' | '-')).map(lower)
     }
     // A leading underscore marks a different field: `_id` is not `id`.
     a.starts_with('_') == b.starts_with('_') && letters(a).eq(letters(b))
 }
 
 /// Finds the separator, and streams the rows.
-pub(super) fn rows(
+pub fn rows(
     text: impl BufRead,
     usual: u8,
     known: &[&str],
@@ -112,7 +120,7 @@ fn known_names(row: &Row, known: &[&str]) -> usize {
 
 /// The first row that names known columns. A value can equal a column's name by chance, so
 /// one name is enough only where everything above looks like a title.
-pub(super) fn find_header(rows: &[Row], known: &[&str]) -> Option<usize> {
+pub fn find_header(rows: &[Row], known: &[&str]) -> Option<usize> {
     let rows = &rows[..rows.len().min(SAMPLE_ROWS)];
     let one_column = rows.iter().filter(|row| row.filled() == 1).count() * 2 > rows.len();
     let is_header = |index: usize, names: usize| {
@@ -133,8 +141,8 @@ pub(super) fn find_header(rows: &[Row], known: &[&str]) -> Option<usize> {
 }
 
 /// Refuses a header that gives two columns one name.
-pub(super) fn check_header(header: &Row) -> Result<(), Fault> {
-    let mut seen = HashSet::new();
+pub fn check_header(header: &Row) -> Result<(), Fault> {
+    let mut seen = HashSet::default();
     let mut names = header.cells.iter().filter(|name| !name.is_empty());
     match names.find(|name| !seen.insert(name.to_lowercase())) {
         Some(name) => Err(Fault::malformed(
@@ -143,4 +151,23 @@ pub(super) fn check_header(header: &Row) -> Result<(), Fault> {
         )),
         None => Ok(()),
     }
+}
+
+/// Rows of one length as CSV. Give names through [`guard`].
+pub fn to_csv(rows: impl IntoIterator<Item = impl IntoIterator<Item = String>>) -> String {
+    let mut csv = csv::Writer::from_writer(Vec::new());
+    for row in rows {
+        csv.write_record(row).expect("the rows have one length");
+    }
+    String::from_utf8(csv.into_inner().expect("memory takes any write")).expect("cells are text")
+}
+
+/// Keeps a spreadsheet from taking a name for a formula.
+pub fn guard(name: &str) -> String {
+    if name.trim_start().starts_with(FORMULA_SIGNS) { format!("'{name}") } else { name.into() }
+}
+
+/// The name that was given to [`guard`].
+pub fn unguard(cell: &str) -> &str {
+    cell.strip_prefix('\'').filter(|rest| rest.starts_with(FORMULA_SIGNS)).unwrap_or(cell)
 }

@@ -1,10 +1,11 @@
 //! Files of queries: JSON Lines, tables, TREC topics, SMART, or one query a line.
 
-use std::collections::HashMap;
 use std::io;
 use std::path::Path;
 
-use super::Options;
+use encoding_rs::Encoding;
+use foldhash::HashMap;
+
 use super::decode::{decode, open, whole};
 use super::document::{id_text, position};
 use super::error::{Error, Fault};
@@ -47,11 +48,20 @@ impl TopicField {
     }
 }
 
+/// How to read a file of queries.
+#[derive(Clone, Debug, Default)]
+pub struct TopicOptions {
+    /// The parts of a topic that make its query. The title by default.
+    pub fields: Vec<TopicField>,
+    /// Gives the queries the ids 1, 2, 3 and so on, in the order of their file.
+    pub numbered: bool,
+    /// The encoding of text that has no byte order mark. UTF-8 by default.
+    pub encoding: Option<&'static Encoding>,
+}
+
 /// Reads all queries of a file, or of standard input for `-`. A malformed query or a repeated
 /// id is an error, because a missing query would change every score.
-///
-/// Of the options, only `encoding`, `topic_fields` and `number_queries` apply.
-pub fn read_queries(path: impl AsRef<Path>, options: &Options) -> Result<Vec<Topic>, Error> {
+pub fn read_queries(path: impl AsRef<Path>, options: &TopicOptions) -> Result<Vec<Topic>, Error> {
     let path = path.as_ref();
     let read = || {
         let text = whole(decode(open(path)?, options.encoding)?)?;
@@ -84,12 +94,12 @@ fn known_names() -> Vec<&'static str> {
 }
 
 fn has_header(text: &str) -> bool {
-    table::parse(text.as_bytes(), b'\t', &known_names()).is_ok_and(|table| table.header.is_some())
+    table::parse(text, b'\t', &known_names()).is_ok_and(|table| table.header.is_some())
 }
 
 /// A table with a header, or else with an id and then the query in each row.
 fn rows(text: &str, separator: u8) -> Result<Records, Fault> {
-    let mut table = table::parse(text.as_bytes(), separator, &known_names())?;
+    let mut table = table::parse(text, separator, &known_names())?;
     // The query may be a word such as `title`, but no column is called `7`.
     let is_query = |row: &mut table::Row| row.get(0).contains(|c: char| c.is_ascii_digit());
     table.rows.splice(..0, table.header.take_if(is_query));
@@ -134,11 +144,10 @@ fn id_and_text(id: &str, text: &str) -> Fields {
     vec![("id".into(), id.into()), ("text".into(), text.into())]
 }
 
-fn topics(records: Records, options: &Options) -> Result<Vec<Topic>, Fault> {
+fn topics(records: Records, options: &TopicOptions) -> Result<Vec<Topic>, Fault> {
     let id_field = |fields: &Fields| ID_NAMES.iter().find_map(|name| position(fields, name));
-    let has_ids =
-        !options.number_queries && records.iter().any(|(_, fields)| id_field(fields).is_some());
-    let (mut topics, mut lines) = (Vec::new(), HashMap::new());
+    let has_ids = !options.numbered && records.iter().any(|(_, fields)| id_field(fields).is_some());
+    let (mut topics, mut lines) = (Vec::new(), HashMap::default());
     for (line, mut fields) in records {
         let id = match id_field(&fields).filter(|_| has_ids) {
             Some(field) => id_text(fields.remove(field).1).map_err(|cause| cause.at(line))?,
@@ -152,8 +161,8 @@ fn topics(records: Records, options: &Options) -> Result<Vec<Topic>, Fault> {
             let message = format!("the query id {id:?} is already on line {first}; change one");
             return Err(Fault::malformed(line, message));
         }
-        let text = query(&fields, &options.topic_fields)
-            .map_err(|message| Fault::malformed(line, message))?;
+        let text =
+            query(&fields, &options.fields).map_err(|message| Fault::malformed(line, message))?;
         topics.push(Topic { id, text });
     }
     if topics.is_empty() {

@@ -96,7 +96,7 @@ pub(super) fn one_line(text: &str) -> String {
 }
 
 /// SMART records and TREC topics pad their numbers, as in `051`; their judgments do not.
-pub(super) fn without_padding(id: &str) -> &str {
+pub(crate) fn without_padding(id: &str) -> &str {
     match id.trim_start_matches('0') {
         "" if !id.is_empty() => "0",
         digits if digits.bytes().all(|byte| byte.is_ascii_digit()) => digits,

@@ -1,10 +1,11 @@
 //! Inputs to the list of files they name.
 
-use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use super::error::{Error, Fault};
+use foldhash::HashSet;
+
+use super::error::Error;
 use super::{INDEX_MARK, Options, STDIN};
 
 /// A file to read.
@@ -27,6 +28,17 @@ impl Input {
     }
 }
 
+/// The id of the document that a whole file at this path makes, even if the file is gone.
+pub fn file_id(path: impl AsRef<Path>) -> Option<String> {
+    let path = std::path::absolute(path).ok()?;
+    let resolve = |above: &Path| {
+        let mut real = above.canonicalize().ok()?;
+        real.extend(path.strip_prefix(above).ok()?);
+        real.into_os_string().into_string().ok()
+    };
+    path.ancestors().find_map(resolve)
+}
+
 /// Every file of the inputs, once, in a repeatable order.
 #[derive(Default)]
 pub(super) struct Listing {
@@ -44,7 +56,7 @@ impl Listing {
         let exclude = options.exclude.iter().flat_map(|path| path.canonicalize()).collect();
         let mut listing = Self { exclude, ..Self::default() };
         for input in inputs {
-            listing.add_input(input).map_err(|error| Fault::from(error).in_file(input))?;
+            listing.add_input(input).map_err(|error| Error::io(input, error))?;
         }
         Ok(listing)
     }
@@ -89,7 +101,7 @@ impl Listing {
         }
         for path in paths {
             if let Err(error) = self.add_entry(&path, entered) {
-                self.failures.push(Fault::from(error).in_file(path));
+                self.failures.push(Error::io(path, error));
             }
         }
         Ok(())

@@ -10,7 +10,8 @@ use super::shares::Shares;
 use super::{Error, MAX_THEMES};
 use crate::lexicon::StemKey;
 use crate::ontology::Degree;
-use crate::source::table;
+use crate::source::NamedFile;
+use crate::source::table::{self, guard, unguard};
 use crate::text;
 
 const COLUMNS: [&[&str]; 3] =
@@ -49,9 +50,10 @@ impl Clouds {
         Self { shares: Shares::new(&clouds), are_learned, clouds }
     }
 
-    /// Reads a table of theme, term and weight. A weight left out is 1. `name` is for messages.
-    pub fn read(name: &str, bytes: &[u8]) -> Result<Self, Error> {
-        let table = table::read(name, bytes, &COLUMNS.concat())?;
+    /// Reads a table of theme, term and weight. A weight left out is 1.
+    pub fn read(file: &NamedFile) -> Result<Self, Error> {
+        let name = &*file.name;
+        let table = table::read(name, &file.text()?, &COLUMNS.concat())?;
         let column = |at: usize| {
             if table.header.is_some() { table.column(COLUMNS[at]) } else { Some(at) }
         };
@@ -93,15 +95,14 @@ impl Clouds {
     }
 
     /// Writes the table that [`read`](Self::read) reads.
-    pub fn write_csv(&self, out: impl io::Write) -> io::Result<()> {
-        let mut csv = csv::Writer::from_writer(Vec::new());
-        csv.write_record(COLUMNS.map(|names| names[0]))?;
+    pub fn write_csv(&self, mut out: impl io::Write) -> io::Result<()> {
+        let mut rows = vec![COLUMNS.map(|names| names[0].to_owned())];
         for cloud in &self.clouds {
             for term in &cloud.terms {
-                csv.write_record([guard(&cloud.name), guard(&term.term), term.weight.to_string()])?;
+                rows.push([guard(&cloud.name), guard(&term.term), term.weight.to_string()]);
             }
         }
-        { out }.write_all(&csv.into_inner().map_err(|error| error.into_error())?)
+        out.write_all(table::to_csv(rows).as_bytes())
     }
 
     /// The clouds, whose places are their numbers.
@@ -137,15 +138,4 @@ fn keys_of(term: &str) -> Option<SmallVec<[StemKey; 4]>> {
     }
     (!normals.is_empty())
         .then(|| normals.iter().map(|normal| StemKey::of(&text::stem(normal))).collect())
-}
-
-/// What a spreadsheet would take for the start of a formula.
-const FORMULA_SIGNS: [char; 4] = ['=', '+', '-', '@'];
-
-fn guard(cell: &str) -> String {
-    if cell.starts_with(FORMULA_SIGNS) { format!("'{cell}") } else { cell.into() }
-}
-
-fn unguard(cell: &str) -> &str {
-    cell.strip_prefix('\'').filter(|rest| rest.starts_with(FORMULA_SIGNS)).unwrap_or(cell)
 }

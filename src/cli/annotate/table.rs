@@ -10,6 +10,8 @@ use crate::cli::style::{FAINT, RELATED, STRONG, plain};
 /// Columns are as wide as their widest cell, up to this.
 const WIDEST: usize = 26;
 const GLOSS_WIDTH: usize = 48;
+/// Columns line up over this many rows, so that a book need not be held as a table.
+const ROWS_ALIGNED: usize = 1000;
 
 /// The word, its sense, the probability, the gloss and the evidence.
 type Row = [String; 5];
@@ -26,11 +28,18 @@ pub fn write<'a>(
     for token in tokens.filter(|token| !token.is_stop) {
         rows.push(row(&token, ""));
         rows.extend(token.parts.iter().map(|part| row(part, "  ")));
+        if rows.len() >= ROWS_ALIGNED {
+            write_aligned(out, &std::mem::take(&mut rows))?;
+        }
     }
+    write_aligned(out, &rows)
+}
+
+fn write_aligned(out: &mut impl Write, rows: &[Row]) -> io::Result<()> {
     let width = |column: usize| rows.iter().map(|row| row[column].width()).max().unwrap_or(0);
     let widths = [width(0).min(WIDEST), width(1).min(WIDEST), 4, width(3), 0];
     let styles = [STRONG, RELATED, anstyle::Style::new(), anstyle::Style::new(), FAINT];
-    for row in &rows {
+    for row in rows {
         let used = row.iter().rposition(|cell| !cell.is_empty()).unwrap_or(0);
         for (column, (cell, style)) in row.iter().zip(styles).enumerate().take(used + 1) {
             let padding =

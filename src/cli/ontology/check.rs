@@ -1,15 +1,16 @@
 //! `porul ontology check`.
 
-use std::collections::BTreeMap;
+use std::cmp::Reverse;
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use porul::ontology::FileReport;
+use porul::ontology::{FileReport, Ontology, Summary};
+use porul::source::NamedFile;
 use serde::Serialize;
 
-use super::Vocabularies;
 use crate::cli::Outcome;
-use crate::cli::style::{self, FAINT, STRONG, count, plain};
+use crate::cli::flags::OntologyArgs;
+use crate::cli::style::{self, FAINT, STRONG, count, listed, plain};
 
 /// The most that is shown of any one list.
 const SHOWN: usize = 20;
@@ -30,97 +31,64 @@ pub struct Args {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
-    vocabularies: Vocabularies,
+    vocabularies: OntologyArgs,
 }
 
 #[derive(Serialize)]
 struct Checked<'a> {
-    files: Vec<File<'a>>,
-    /// Once synonyms are merged.
-    concepts: usize,
-    definitions: usize,
-    cycles: Vec<Vec<&'a str>>,
+    files: &'a [FileReport],
+    #[serde(flatten)]
+    summary: Summary<'a>,
 }
 
-#[derive(Serialize)]
-struct File<'a> {
-    name: &'a str,
-    format: &'a str,
-    counts: &'a BTreeMap<&'static str, usize>,
-    ignored: &'a BTreeMap<String, usize>,
-    problems: Vec<String>,
-}
-
-pub fn run(mut args: Args) -> anyhow::Result<Outcome> {
-    args.vocabularies.paths.append(&mut args.files);
-    let (ontology, report) = args.vocabularies.compile()?;
-    anyhow::ensure!(!report.files.is_empty(), "the index has no ontology; name a file to check");
-    let labels = |cycle: Vec<_>| cycle.into_iter().map(|concept| ontology.label(concept)).collect();
-    let checked = Checked {
-        files: report.files.iter().map(file).collect(),
-        concepts: ontology.user_concepts().len(),
-        definitions: ontology.definitions().len(),
-        cycles: ontology.cycles().into_iter().map(labels).collect(),
+pub fn run(args: Args) -> anyhow::Result<Outcome> {
+    let files = match &[args.vocabularies.paths, args.files].concat()[..] {
+        [] => args.vocabularies.index.open()?.ontology_files()?,
+        paths => NamedFile::read_all(paths)?,
     };
+    anyhow::ensure!(!files.is_empty(), "the index has no ontology; name a file to check");
+    let (ontology, report) = Ontology::read(&files)?;
+    let checked = Checked { files: &report.files, summary: ontology.summary() };
     if args.json {
         style::print_json(&checked)?;
     } else {
-        write(&mut style::stdout(), &checked)?;
+        let mut out = style::stdout();
+        checked.files.iter().try_for_each(|file| write_file(&mut out, file))?;
+        write_summary(&mut out, &checked.summary)?;
+        out.flush()?;
     }
     Ok(if report.problems().next().is_some() { Outcome::Partial } else { Outcome::Done })
 }
 
-fn file(report: &FileReport) -> File<'_> {
-    let FileReport { name, format, counts, ignored, problems } = report;
-    File {
-        name,
-        format,
-        counts,
-        ignored,
-        problems: problems.iter().map(ToString::to_string).collect(),
-    }
-}
-
-fn write(out: &mut impl Write, checked: &Checked) -> io::Result<()> {
-    for file in &checked.files {
-        writeln!(out, "{STRONG}{}{STRONG:#}  {FAINT}{}{FAINT:#}", plain(file.name), file.format)?;
-        file.counts.iter().try_for_each(|(what, number)| writeln!(out, "{number:>9}  {what}"))?;
-        let mut ignored: Vec<_> = file.ignored.iter().collect();
-        ignored.sort_by_key(|&(_, number)| std::cmp::Reverse(number));
-        let lines: Vec<_> = ignored
-            .iter()
-            .map(|(what, number)| format!("{number:>9}  {FAINT}not used:{FAINT:#} {}", plain(what)))
-            .collect();
-        write_some(out, &lines)?;
-        write_some(
-            out,
-            &file
-                .problems
-                .iter()
-                .map(|problem| format!("  left out: {problem}"))
-                .collect::<Vec<_>>(),
-        )?;
-    }
-    let Checked { concepts, definitions, cycles, .. } = checked;
-    writeln!(
-        out,
-        "\n{}, {}, {}",
-        count(*concepts, "concept"),
-        count(*definitions, "definition"),
-        count(cycles.len(), "cycle")
-    )?;
-    let cycle = |members: &Vec<&str>| {
-        let more = if members.len() > SHOWN { ", ..." } else { "" };
-        format!("  cycle: {}{more}", plain(&members[..members.len().min(SHOWN)].join(", ")))
+fn write_file(out: &mut impl Write, file: &FileReport) -> io::Result<()> {
+    writeln!(out, "{STRONG}{}{STRONG:#}  {FAINT}{}{FAINT:#}", plain(&file.name), file.format)?;
+    file.counts.iter().try_for_each(|(what, number)| writeln!(out, "{number:>9}  {what}"))?;
+    let mut ignored: Vec<_> = file.ignored.iter().collect();
+    ignored.sort_by_key(|&(_, number)| Reverse(number));
+    let unused = |(what, number): (&String, _)| {
+        format!("{number:>9}  {FAINT}not used:{FAINT:#} {}", plain(what))
     };
-    write_some(out, &cycles.iter().map(cycle).collect::<Vec<_>>())?;
-    out.flush()
+    write_some(out, ignored.into_iter().map(unused))?;
+    write_some(out, file.problems.iter().map(|problem| format!("  left out: {problem}")))
 }
 
-fn write_some(out: &mut impl Write, lines: &[String]) -> io::Result<()> {
-    lines.iter().take(SHOWN).try_for_each(|line| writeln!(out, "{line}"))?;
-    if lines.len() > SHOWN {
-        writeln!(out, "  {FAINT}and {} more; --json lists them all{FAINT:#}", lines.len() - SHOWN)?;
+fn write_summary(out: &mut impl Write, summary: &Summary) -> io::Result<()> {
+    let counts = [
+        count(summary.concepts, "concept"),
+        count(summary.definitions, "definition"),
+        count(summary.cycles.len(), "cycle"),
+    ];
+    writeln!(out, "\n{}", counts.join(", "))?;
+    write_some(out, summary.cycles.iter().map(|cycle| format!("  cycle: {}", listed(cycle, SHOWN))))
+}
+
+fn write_some(
+    out: &mut impl Write,
+    mut lines: impl ExactSizeIterator<Item = String>,
+) -> io::Result<()> {
+    lines.by_ref().take(SHOWN).try_for_each(|line| writeln!(out, "{line}"))?;
+    match lines.len() {
+        0 => Ok(()),
+        rest => writeln!(out, "  {FAINT}and {rest} more; --json lists them all{FAINT:#}"),
     }
-    Ok(())
 }

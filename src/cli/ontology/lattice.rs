@@ -3,11 +3,11 @@
 use std::io::Write;
 use std::path::PathBuf;
 
-use porul::refine::{self, Concept, Lattice};
+use porul::refine::{self, Concept, Context, Lattice};
+use porul::source::NamedFile;
 use serde_json::json;
 
 use crate::cli::Outcome;
-use crate::cli::flags::read_context;
 use crate::cli::style::{self, FAINT, count, plain};
 
 /// Counts or lists the formal concepts of a property table
@@ -27,7 +27,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<Outcome> {
-    let context = read_context(&args.table)?;
+    let context = Context::read(&NamedFile::read(&args.table)?)?;
     let lattice = args.list.then(|| Lattice::of(&context)).transpose()?;
     let total = lattice
         .as_ref()

@@ -6,12 +6,12 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context as _, bail};
 use porul::ontology::Ontology;
 use porul::refine::{self, Branch, Context, Link, Refinement, Subtree};
+use porul::source::NamedFile;
 use serde_json::json;
 
-use super::Vocabularies;
 use crate::cli::Outcome;
-use crate::cli::flags::read_context;
-use crate::cli::style::{self, FAINT, RELATED, STRONG, count, plain};
+use crate::cli::flags::{OntologyArgs, Vocabulary};
+use crate::cli::style::{self, FAINT, RELATED, STRONG, count, listed, plain, say};
 
 const NAMES_SHOWN: usize = 20;
 /// Deeper lines of an outline are not indented further.
@@ -48,77 +48,69 @@ pub struct Args {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
-    vocabularies: Vocabularies,
+    vocabularies: OntologyArgs,
 }
 
 pub fn run(args: Args) -> anyhow::Result<Outcome> {
-    if let Some(taken) = [&args.output, &args.draw, &args.save_properties]
-        .into_iter()
-        .flatten()
-        .find(|path| path.exists())
-    {
+    let outputs = [&args.output, &args.draw, &args.save_properties];
+    if let Some(taken) = outputs.into_iter().flatten().find(|path| path.exists()) {
         bail!("{} exists, and is never overwritten; name a new file", taken.display());
     }
-    let mut ontology = args.vocabularies.open()?;
-    let mut files =
-        if ontology.user_concepts().len() > 0 { args.vocabularies.files()? } else { Vec::new() };
+    let Vocabulary { mut ontology, mut files, outcome } = args.vocabularies.open()?;
     let properties = match &args.properties {
-        Some(path) => read_context(path)?,
+        Some(path) => Context::read(&NamedFile::read(path)?)?,
         None => mine(&args)?,
     };
     // Without a vocabulary, the table's own rows are the classes.
-    if files.is_empty()
-        && args.properties.is_some()
-        && ontology.numbered_sense(&args.class).is_none()
-    {
-        let (name, table) = ("hierarchy.csv", refine::hierarchy_of(&args.class, &properties));
-        ontology = Ontology::open(Ontology::compile(&[(name, table.as_bytes())])?.0.into())?;
-        files.push((name.into(), table.into()));
+    let is_sense = ontology.numbered_sense(&args.class).is_some();
+    if files.is_empty() && args.properties.is_some() && !is_sense {
+        files.push(refine::hierarchy_of(&args.class, &properties));
+        (ontology, _) = Ontology::read(&files)?;
     }
     let refinement = Subtree::under(&ontology, &args.class)?.refine(&properties)?;
     if !refinement.strangers.is_empty() {
-        eprintln!(
-            "note: left out, as they are not below {:?}: {}",
-            args.class,
-            listed(refinement.strangers.iter().cloned())
-        );
+        let (class, strangers) = (&args.class, listed(&refinement.strangers, NAMES_SHOWN));
+        say(format_args!("note: left out, as they are not below {class:?}: {strangers}"));
     }
 
-    let rewritten = args
-        .output
-        .as_ref()
-        .map(|path| refinement.rewrite(&files, &path.to_string_lossy()))
-        .transpose()?;
-    if let Some((path, rewritten)) = args.output.as_ref().zip(rewritten) {
-        create(path, &rewritten.bytes)?;
-        if !rewritten.still_needed.is_empty() {
-            eprintln!(
-                "note: name these with --ontology beside it: {}",
-                listed(rewritten.still_needed.into_iter())
-            );
-        }
-    }
-    args.draw.iter().try_for_each(|path| create(path, refinement.to_svg().as_bytes()))?;
-    args.save_properties
-        .iter()
-        .try_for_each(|path| create(path, properties.to_csv().as_bytes()))?;
+    save(&args, &refinement, &files, &properties)?;
     if args.json {
         print_json(&refinement)?;
     } else {
         write_preview(&mut style::stdout(), &refinement)?;
+        if args.output.is_none() && !refinement.new_classes().is_empty() {
+            say("This was a preview. Add --output FILE to write the refined ontology.");
+        }
     }
-    if args.output.is_none() && !args.json && !refinement.new_classes().is_empty() {
-        eprintln!("This was a preview. Add --output FILE to write the refined ontology.");
+    Ok(outcome)
+}
+
+fn save(
+    args: &Args,
+    refinement: &Refinement,
+    files: &[NamedFile],
+    properties: &Context,
+) -> anyhow::Result<()> {
+    if let Some(path) = &args.output {
+        let rewritten = refinement.rewrite(files, &path.to_string_lossy())?;
+        create(path, &rewritten.bytes)?;
+        if !rewritten.still_needed.is_empty() {
+            let names = listed(&rewritten.still_needed, NAMES_SHOWN);
+            say(format_args!("note: name these with --ontology beside it: {names}"));
+        }
     }
-    Ok(Outcome::Done)
+    if let Some(path) = &args.draw {
+        create(path, refinement.to_svg().as_bytes())?;
+    }
+    if let Some(path) = &args.save_properties {
+        create(path, properties.to_csv().as_bytes())?;
+    }
+    Ok(())
 }
 
 fn mine(args: &Args) -> anyhow::Result<Context> {
-    let index = args
-        .vocabularies
-        .index
-        .open()
-        .context("without --properties, actions are mined from the index")?;
+    let index = args.vocabularies.index.open();
+    let index = index.context("without --properties, actions are mined from the index")?;
     let subtree = Subtree::under(index.ontology(), &args.class)
         .context("actions are mined with the ontology of the index")?;
     let mined = subtree.mine(&index, &args.actions)?;
@@ -128,28 +120,20 @@ fn mine(args: &Args) -> anyhow::Result<Context> {
             args.class
         );
     }
-    eprintln!(
-        "Actions found, with the number of classes that undergo each: {}",
-        listed(mined.actions.iter().map(|(action, classes)| format!("{action} {classes}")))
-    );
+    let counted = mined.actions.iter().map(|(action, classes)| format!("{action} {classes}"));
+    let counted = listed(&Vec::from_iter(counted), NAMES_SHOWN);
+    say(format_args!("Actions found, with the number of classes that undergo each: {counted}"));
     if args.actions.is_empty() {
-        eprintln!(
-            "The first {} are used; choose others with --actions.",
-            mined.properties.attributes.len()
-        );
+        let used = mined.properties.attributes.len();
+        say(format_args!("The first {used} are used; choose others with --actions."));
     }
     Ok(mined.properties)
-}
-
-fn listed(names: impl ExactSizeIterator<Item = String>) -> String {
-    let more = if names.len() > NAMES_SHOWN { ", ..." } else { "" };
-    plain(&names.take(NAMES_SHOWN).collect::<Vec<_>>().join(", ")) + more
 }
 
 fn create(path: &Path, bytes: &[u8]) -> anyhow::Result<()> {
     let written = std::fs::File::create_new(path).and_then(|mut file| file.write_all(bytes));
     written.with_context(|| format!("{}: cannot be written", path.display()))?;
-    eprintln!("Wrote {}.", path.display());
+    say(format_args!("Wrote {}.", path.display()));
     Ok(())
 }
 

@@ -2,14 +2,14 @@
 
 use std::io::{self, Write};
 
-use anyhow::bail;
-use porul::lexicon::Lexicon;
-use porul::ontology::{ConceptId, Definition, Degree, Degrees, Meaning, Ontology, Relation};
-use serde::Serialize;
+use porul::ontology::{Concept, Definition, Degrees, Description, Meaning, Neighbour};
 
-use super::Vocabularies;
 use crate::cli::Outcome;
+use crate::cli::flags::OntologyArgs;
 use crate::cli::style::{self, FAINT, STRONG, plain};
+
+/// Longer names push their own line out, and not every line.
+const WIDEST: usize = 40;
 
 /// Prints a term's labels and neighbours, and how far it matches each
 #[derive(clap::Args)]
@@ -30,98 +30,28 @@ pub struct Args {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
-    vocabularies: Vocabularies,
-}
-
-#[derive(Serialize)]
-struct Shown<'a> {
-    term: &'a str,
-    concepts: Vec<Concept<'a>>,
-    definitions: Vec<Definition>,
-}
-
-#[derive(Serialize)]
-struct Concept<'a> {
-    name: String,
-    identifier: Option<&'a str>,
-    gloss: Option<&'a str>,
-    labels: Vec<&'a str>,
-    /// How many other concepts are kinds of it, however far down.
-    covers: usize,
-    neighbours: Vec<Neighbour>,
-}
-
-#[derive(Serialize)]
-struct Neighbour {
-    relation: Relation,
-    name: String,
-    /// The edge's own.
-    degree: Degree,
-    #[serde(flatten)]
-    degrees: Degrees,
+    vocabularies: OntologyArgs,
 }
 
 pub fn run(args: Args) -> anyhow::Result<Outcome> {
-    let (ontology, term) = (args.vocabularies.open()?, args.term.join(" "));
-    let mut definitions = ontology.definitions();
-    definitions.retain(|definition| definition.is_of(&term));
-    let mut concepts = ontology.find(&term);
-    concepts.retain(|concept| definitions.is_empty() || concept.synset().is_none());
-    if concepts.is_empty() && definitions.is_empty() {
-        let cure = ontology
-            .nearest_label(&term)
-            .map_or_else(String::new, |meant| format!("; did you mean {meant:?}?"));
-        bail!("{term:?} is not in the ontology or in WordNet{cure}");
-    }
-    let shown = Shown {
-        term: &term,
-        concepts: concepts.iter().map(|&concept| describe(&ontology, concept)).collect(),
-        definitions,
-    };
+    let (vocabulary, term) = (args.vocabularies.open()?, args.term.join(" "));
+    let description = vocabulary.ontology.describe(&term)?;
     if args.json {
-        style::print_json(&shown)?;
+        style::print_json(&description)?;
     } else {
-        write(&mut style::stdout(), &shown, args.limit)?;
+        write(&mut style::stdout(), &description, args.limit)?;
     }
-    Ok(Outcome::Done)
+    Ok(vocabulary.outcome)
 }
 
-fn describe(ontology: &Ontology, concept: ConceptId) -> Concept<'_> {
-    let name = |concept| {
-        let label = ontology.label(concept);
-        ontology.sense_name(label, concept).unwrap_or_else(|| label.into())
-    };
-    let row = ontology.row(concept);
-    let neighbour = |edge: porul::ontology::Edge| Neighbour {
-        relation: edge.relation,
-        name: name(edge.target),
-        degree: edge.degree,
-        degrees: row.get(edge.target),
-    };
-    let mut neighbours: Vec<_> = ontology.edges(concept).map(neighbour).collect();
-    neighbours
-        .sort_by(|a, b| (a.relation, b.degree, &a.name).cmp(&(b.relation, a.degree, &b.name)));
-    Concept {
-        name: name(concept),
-        identifier: ontology.identifier(concept),
-        gloss: concept.synset().map(|synset| Lexicon::embedded().synset(synset).definition()),
-        labels: ontology.labels(concept).collect(),
-        covers: row.iter().filter(|(_, degrees)| degrees.is_certain()).count() - 1,
-        neighbours,
-    }
-}
-
-fn write(out: &mut impl Write, shown: &Shown, limit: usize) -> io::Result<()> {
+fn write(out: &mut impl Write, shown: &Description, limit: usize) -> io::Result<()> {
     for Definition { name, field, meaning, .. } in &shown.definitions {
         let scope = field.as_ref().map_or_else(String::new, |field| format!("{}: ", plain(field)));
-        match meaning {
-            Meaning::Range(range) => {
-                writeln!(out, "{scope}{STRONG}{}{STRONG:#}  range {range}", plain(name))?
-            }
-            Meaning::Alternatives(text) | Meaning::Conditions(text) => {
-                writeln!(out, "{scope}{STRONG}{}{STRONG:#}  means {}", plain(name), plain(text))?
-            }
-        }
+        let meaning = match meaning {
+            Meaning::Range(range) => format!("range {range}"),
+            Meaning::Alternatives(text) | Meaning::Conditions(text) => format!("means {text}"),
+        };
+        writeln!(out, "{scope}{STRONG}{}{STRONG:#}  {}", plain(name), plain(&meaning))?;
     }
     for (place, concept) in shown.concepts.iter().enumerate() {
         if place > 0 {
@@ -139,23 +69,14 @@ fn write_concept(out: &mut impl Write, concept: &Concept, limit: usize) -> io::R
         .map_or_else(String::new, |about| format!("  {FAINT}{}{FAINT:#}", plain(about)));
     writeln!(out, "{STRONG}{}{STRONG:#}{about}", plain(&concept.name))?;
     writeln!(out, "  {FAINT}labels{FAINT:#}      {}", plain(&concept.labels.join(", ")))?;
-    let width = concept
-        .neighbours
-        .iter()
-        .map(|neighbour| neighbour.name.chars().count())
-        .max()
-        .unwrap_or(0)
-        .min(40);
+    let widths = concept.neighbours.iter().map(|neighbour| neighbour.name.chars().count());
+    let width = widths.max().unwrap_or(0).min(WIDEST);
     for kind in concept.neighbours.chunk_by(|a, b| a.relation == b.relation) {
         let relation = format!("{:?}", kind[0].relation).to_lowercase();
-        for Neighbour { name, degree, degrees: Degrees { necessity, possibility }, .. } in
-            kind.iter().take(limit)
-        {
-            writeln!(
-                out,
-                "  {FAINT}{relation:<10}{FAINT:#}  {:<width$}  degree {degree:<4}  N {necessity:<4}  Π {possibility}",
-                plain(name)
-            )?;
+        for Neighbour { name, degree, degrees, .. } in kind.iter().take(limit) {
+            let Degrees { necessity, possibility } = degrees;
+            let grades = format!("degree {degree:<4}  N {necessity:<4}  Π {possibility}");
+            writeln!(out, "  {FAINT}{relation:<10}{FAINT:#}  {:<width$}  {grades}", plain(name))?;
         }
         if kind.len() > limit {
             writeln!(out, "  {FAINT}{relation:<10}  and {} more{FAINT:#}", kind.len() - limit)?;

@@ -2,14 +2,13 @@
 
 use std::io::Write;
 
-use anyhow::bail;
 use porul::ontology::facts::{Facts, SimilarIndividual, Weighting};
-use porul::ontology::{Comparer, Ontology};
+use porul::ontology::{Comparer, Similarity};
 use serde_json::json;
 use unicode_width::UnicodeWidthStr;
 
-use super::Vocabularies;
 use crate::cli::Outcome;
+use crate::cli::flags::{OntologyArgs, Vocabulary};
 use crate::cli::style::{self, FAINT, plain};
 
 /// Ranks the individuals most like one of them, or compares two words or classes
@@ -35,57 +34,46 @@ pub struct Args {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
-    vocabularies: Vocabularies,
+    vocabularies: OntologyArgs,
 }
 
 pub fn run(args: Args) -> anyhow::Result<Outcome> {
-    let ontology = args.vocabularies.open()?;
-    let files =
-        if ontology.user_concepts().len() > 0 { args.vocabularies.files()? } else { Vec::new() };
-    let facts = Facts::read(&ontology, &files)?;
+    let vocabulary = args.vocabularies.open()?;
     match &args.other {
-        Some(other) => compare(&args, other, &ontology, &facts)?,
-        None if facts.is_empty() => bail!(
-            "there are no individuals; name an RDF file with --ontology, or give two words to compare"
-        ),
-        None => {
-            let mut similar = facts.similar(&args.name, args.weighting)?;
-            similar.truncate(args.limit);
-            if args.json {
-                style::print_json(
-                    &json!({"name": args.name, "iri": facts.iri(&args.name)?, "similar": similar}),
-                )?;
-            } else {
-                write_individuals(&mut style::stdout(), &similar)?;
-            }
-        }
+        Some(other) => compare(&args, [&args.name, other], &vocabulary)?,
+        None => rank(&args, &Facts::read(&vocabulary.ontology, &vocabulary.files)?)?,
     }
-    Ok(Outcome::Done)
+    Ok(vocabulary.outcome)
 }
 
-fn compare(args: &Args, other: &str, ontology: &Ontology, facts: &Facts) -> anyhow::Result<()> {
-    let names = [args.name.as_str(), other];
-    let Some(similarity) = Comparer::new(ontology).compare(names) else {
-        let unknown = names[usize::from(!ontology.find(names[0]).is_empty())];
-        let meant = ontology
-            .nearest_label(unknown)
-            .map_or_else(String::new, |meant| format!("; did you mean {meant:?}?"));
-        bail!("neither WordNet nor the ontology has {unknown:?}{meant}");
-    };
-    let mut individuals = Vec::new();
-    if names.iter().all(|name| facts.has_individual(name)) {
-        let iri = facts.iri(other)?;
-        individuals.extend(
-            facts.similar(names[0], args.weighting)?.into_iter().find(|one| one.iri == iri),
-        );
-    }
+fn rank(args: &Args, facts: &Facts) -> anyhow::Result<()> {
+    anyhow::ensure!(
+        !facts.is_empty(),
+        "there are no individuals; name an RDF file with --ontology, or give two words to compare"
+    );
+    let mut similar = facts.similar(&args.name, args.weighting)?;
+    similar.truncate(args.limit);
     if args.json {
-        return style::print_json(
-            &json!({"wu_palmer": similarity.wu_palmer, "lin": similarity.lin, "individual": individuals.first()}),
-        );
+        let iri = facts.iri(&args.name)?;
+        return style::print_json(&json!({"name": args.name, "iri": iri, "similar": similar}));
+    }
+    Ok(write_individuals(&mut style::stdout(), &similar)?)
+}
+
+fn compare(args: &Args, names: [&str; 2], vocabulary: &Vocabulary) -> anyhow::Result<()> {
+    let Vocabulary { ontology, files, .. } = vocabulary;
+    let Similarity { wu_palmer, lin } = Comparer::new(ontology).compare(names)?;
+    // Reading the facts is slow, and WordNet's words have none.
+    let individual = match names.iter().all(|name| ontology.defines(name)) {
+        true => Facts::read(ontology, files)?.compare(names, args.weighting)?,
+        false => None,
+    };
+    if args.json {
+        let json = json!({"wu_palmer": wu_palmer, "lin": lin, "individual": individual});
+        return style::print_json(&json);
     }
     let mut out = style::stdout();
-    for (measure, closest) in [("Wu-Palmer", &similarity.wu_palmer), ("Lin", &similarity.lin)] {
+    for (measure, closest) in [("Wu-Palmer", wu_palmer), ("Lin", lin)] {
         let [a, b] = closest.senses.each_ref().map(|sense| plain(sense));
         let common = closest
             .common
@@ -97,16 +85,16 @@ fn compare(args: &Args, other: &str, ontology: &Ontology, facts: &Facts) -> anyh
             closest.similarity
         )?;
     }
-    if !individuals.is_empty() {
+    if let Some(individual) = individual {
         writeln!(out)?;
-        write_individuals(&mut out, &individuals)?;
+        write_individuals(&mut out, &[individual])?;
     }
     Ok(out.flush()?)
 }
 
 fn write_individuals(out: &mut impl Write, similar: &[SimilarIndividual]) -> std::io::Result<()> {
     let Some(width) = similar.iter().map(|one| plain(&one.name).width()).max() else {
-        eprintln!("No other individual has anything in common with it.");
+        style::say("No other individual has anything in common with it.");
         return Ok(());
     };
     writeln!(

@@ -19,7 +19,7 @@ fn compile(workspace: &Workspace, file: &str) -> Result<Vec<u8>, Error> {
     // Without its full stop an abbreviation is another word: ஆக. is August, and ஆக is "to become".
     let rows: Vec<&str> = text.lines().filter(|row| !row.ends_with('.')).collect();
     let mut builder = Builder::new(workspace.lexicon()?);
-    let added = builder.read(file, rows.join("\n").as_bytes());
+    let added = builder.read(file, &rows.join("\n"));
     added.map_err(|error| Error::malformed(&path, &error.to_string()))?;
     Ok(builder.finish().0)
 }

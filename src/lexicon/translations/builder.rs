@@ -3,7 +3,7 @@
 use super::outcome::{Miss, Remark};
 use super::{CERTAIN, Error, Link, MAX_WORDS, Report, joined, lmf, tables};
 use crate::lexicon::{Lexicon, Pos, Sense, SynsetId};
-use crate::{source, text};
+use crate::text;
 
 /// A word list's English word stands for its senses down to this share of the commonest.
 const RAREST_SENSE: f32 = 0.1;
@@ -36,12 +36,11 @@ impl<'a> Builder<'a> {
     }
 
     /// Adds a file, whose content tells its format.
-    pub fn read(&mut self, name: &str, bytes: &[u8]) -> Result<(), Error> {
-        let text = source::decode_text(name, bytes)?;
+    pub fn read(&mut self, name: &str, text: &str) -> Result<(), Error> {
         let outcome = if text.trim_start().starts_with('<') {
-            lmf::read(name, &text, self)?
+            lmf::read(name, text, self)?
         } else {
-            tables::read(name, &text, self)?
+            tables::read(name, text, self)?
         };
         outcome.report(name, &mut self.report)
     }

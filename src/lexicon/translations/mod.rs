@@ -11,7 +11,7 @@ use bytes::Bytes;
 use fst::{IntoStreamer, Streamer};
 
 use super::{SynsetId, table};
-use crate::source;
+use crate::source::{self, NamedFile};
 pub(super) use builder::Builder;
 
 /// Why a lexicon file or a compiled table was refused.
@@ -106,13 +106,19 @@ impl Translations {
         EMBEDDED.clone()
     }
 
-    /// Compiles lexicon files, given as names and contents, into a table for [`Self::open`].
-    pub fn compile(files: &[(&str, &[u8])]) -> Result<(Vec<u8>, Report), Error> {
+    /// Compiles lexicon files into a table for [`Self::open`].
+    pub fn compile(files: &[NamedFile]) -> Result<(Vec<u8>, Report), Error> {
         let mut builder = Builder::new(super::Lexicon::embedded());
-        for (name, bytes) in files {
-            builder.read(name, bytes)?;
+        for file in files {
+            builder.read(&file.name, &file.text()?)?;
         }
         Ok(builder.finish())
+    }
+
+    /// The embedded tables together with these lexicon files.
+    pub fn read(files: &[NamedFile]) -> Result<(Self, Report), Error> {
+        let (table, report) = Self::compile(files)?;
+        Ok((Self::open(table.into())?, report))
     }
 
     /// A compiled table together with the embedded ones.

@@ -32,7 +32,7 @@ const COLUMN_NAMES: [&str; 16] = [
 ];
 
 pub(super) fn read(name: &str, text: &str, builder: &mut Builder) -> Result<Outcome, Error> {
-    let mut rows = table::read(name, text.as_bytes(), &[])?.rows;
+    let mut rows = table::read(name, text, &[])?.rows;
     keep_named_columns(&mut rows);
     for row in &mut rows {
         row.cells.retain(|cell| !cell.is_empty());

@@ -7,8 +7,7 @@ use crate::text::stems;
 const DOG: &str = "02084071-n";
 
 fn compile(bytes: impl AsRef<[u8]>) -> Result<(Translations, Report), Error> {
-    let (table, report) = Translations::compile(&[("words", bytes.as_ref())])?;
-    Ok((Translations::open(table.into())?, report))
+    Translations::read(&[NamedFile::new("words", bytes.as_ref())])
 }
 
 #[track_caller]

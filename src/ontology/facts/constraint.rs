@@ -9,6 +9,7 @@ use foldhash::{HashMap, HashSet};
 use super::{
     Error, Facts, Id, Kind, MAX_STEPS, Words, add_direction, keys, reached, spoken, words,
 };
+use crate::ontology::Degree;
 use crate::ontology::pattern::{self, Choice, Clause, Comparison, Term, Test};
 use crate::ontology::quantity::{self, WrittenDate};
 
@@ -42,13 +43,8 @@ impl Facts {
         for clause in pattern::clauses(text)? {
             reading.apply(&clause, &mut degrees)?;
         }
-        let satisfying: Vec<_> = self
-            .individuals
-            .iter()
-            .copied()
-            .zip(degrees)
-            .filter(|&(_, degree)| degree > 0.0)
-            .collect();
+        let graded = self.individuals.iter().copied().zip(degrees);
+        let satisfying: Vec<_> = graded.filter(|&(_, degree)| degree > 0.0).collect();
         let mut evidence = self.evidence(&satisfying)?;
         if satisfying.is_empty() {
             add_direction(&mut evidence, 1.0, words(&reading.keywords.join("\n")));
@@ -62,12 +58,8 @@ impl Facts {
     /// The cap on each individual's sum falls away under the cap on the total.
     fn evidence(&self, satisfying: &[(Id, f64)]) -> Result<Words, Error> {
         let reach = |id: Id| {
-            self.entities[id]
-                .facts
-                .iter()
-                .filter(|fact| !fact.is_inverse)
-                .map(|fact| 1 + self.entities[fact.value].facts.len())
-                .sum::<usize>()
+            let stated = self.entities[id].facts.iter().filter(|fact| !fact.is_inverse);
+            stated.map(|fact| 1 + self.entities[fact.value].facts.len()).sum::<usize>()
         };
         if satisfying.iter().map(|&(id, _)| reach(id)).sum::<usize>() > MAX_STEPS {
             return Err(Error::TooWide("add a condition, so that fewer individuals satisfy it"));
@@ -79,9 +71,9 @@ impl Facts {
             }
         }
         let mut evidence = Words::new();
-        weights
-            .into_iter()
-            .for_each(|(entity, weight)| add_direction(&mut evidence, weight, self.vector(entity)));
+        for (entity, weight) in weights {
+            add_direction(&mut evidence, weight, self.vector(entity));
+        }
         Ok(evidence)
     }
 
@@ -123,8 +115,7 @@ struct Reading<'a> {
 impl Reading<'_> {
     /// Lowers each individual's degree to how it meets one condition.
     fn apply(&mut self, clause: &Clause, degrees: &mut [f64]) -> Result<(), Error> {
-        let alone =
-            Term { text: clause.name.clone(), quoted: false, weight: crate::ontology::Degree::ONE };
+        let alone = Term { text: clause.name.clone(), quoted: false, weight: Degree::ONE };
         let slot = if clause.test.is_some() { self.slot(&clause.name) } else { Slot::Class };
         let (comparison, choices) = match &clause.test {
             None => (Comparison::Equal, vec![Choice { excluded: false, terms: vec![alone] }]),
@@ -136,22 +127,16 @@ impl Reading<'_> {
                 (*comparison, vec![Choice { excluded: false, terms: terms.clone() }])
             }
         };
-        let floor = f64::from(f32::from(clause.importance.complement()));
+        let floor = f64::from(clause.importance.complement());
         for Choice { excluded, terms } in choices {
             let mut meeting = Vec::new();
             for term in &terms {
                 self.keywords.extend((!excluded).then(|| spoken(&term.text)));
-                meeting.push((
-                    self.meeting(&slot, comparison, term)?,
-                    f64::from(f32::from(term.weight)),
-                ));
+                meeting.push((self.meeting(&slot, comparison, term)?, f64::from(term.weight)));
             }
             for (id, degree) in self.facts.individuals.iter().zip(&mut *degrees) {
-                let best = meeting
-                    .iter()
-                    .filter(|(ids, _)| ids.contains(id))
-                    .map(|&(_, weight)| weight)
-                    .fold(0.0, f64::max);
+                let met = meeting.iter().filter(|(ids, _)| ids.contains(id));
+                let best = met.map(|&(_, weight)| weight).fold(0.0, f64::max);
                 *degree = degree.min(floor.max(if excluded { 1.0 - best } else { best }));
             }
         }
@@ -201,12 +186,9 @@ impl Reading<'_> {
             }
             (Slot::Properties(properties), Comparison::Equal) => {
                 let (values, key) = (facts.below(&facts.find(text, VALUES)), &keys(text)[0]);
-                let range = span(text)
-                    .or_else(|| {
-                        quantity::interval(text)
-                            .map(|range| (range.corners()[0], range.corners()[3]))
-                    })
-                    .filter(|_| !term.quoted);
+                let ends = || quantity::interval(text).map(|range| range.corners());
+                let range = span(text).or_else(|| ends().map(|[low, .., high]| (low, high)));
+                let range = range.filter(|_| !term.quoted);
                 let is_same = |written: &str| match range.zip(span(written)) {
                     Some((range, value)) => range.0 <= value.0 && value.1 <= range.1,
                     None => keys(written)[0] == *key,
@@ -243,12 +225,8 @@ impl Reading<'_> {
 
 /// The least and the greatest value that a number or a date stands for.
 fn span(text: &str) -> Option<(f64, f64)> {
-    if let Some(number) = text
-        .parse()
-        .ok()
-        .filter(|number: &f64| number.is_finite())
-        .or_else(|| quantity::number(text))
-    {
+    let plain = text.parse().ok().filter(|number: &f64| number.is_finite());
+    if let Some(number) = plain.or_else(|| quantity::number(text)) {
         return Some((number, number));
     }
     match quantity::date(text)? {

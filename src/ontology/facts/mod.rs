@@ -13,12 +13,12 @@ use std::sync::OnceLock;
 
 use foldhash::{HashMap, HashSet};
 
-use super::{name_key, nearest};
+use super::{did_you_mean, name_key, nearest};
 use crate::text;
 pub use similarity::{Parts, SimilarIndividual, Weighting};
 
 /// The most associations or pairs of facts that one request may visit.
-pub const MAX_STEPS: usize = 100_000_000;
+const MAX_STEPS: usize = 100_000_000;
 
 /// Why a request about individuals failed.
 #[derive(Debug, thiserror::Error)]
@@ -29,7 +29,7 @@ pub enum Error {
     /// A name or a value in the request cannot be used.
     #[error("{0}")]
     Unfit(String),
-    /// The request is past [`MAX_STEPS`].
+    /// The request would visit too many facts.
     #[error("the request reaches more than {} million facts; {}", MAX_STEPS / 1_000_000, .0)]
     TooWide(&'static str),
 }
@@ -114,24 +114,15 @@ impl Facts {
     /// The entities of these kinds that have this IRI or label.
     fn find(&self, name: &str, kinds: &[Kind]) -> Vec<Id> {
         let keys = [name.to_owned()].into_iter().chain(keys(name)).filter(|key| key != "~");
-        let of_kind = |ids: &Vec<Id>| {
-            ids.iter()
-                .copied()
-                .filter(|&id| kinds.contains(&self.entities[id].kind))
-                .collect::<Vec<_>>()
-        };
-        keys.filter_map(|key| self.names.get(&key).map(of_kind))
-            .find(|found| !found.is_empty())
-            .unwrap_or_default()
+        let is_of_kind = |id: &Id| kinds.contains(&self.entities[*id].kind);
+        let named = keys.filter_map(|key| self.names.get(&key));
+        let mut found = named.map(|ids| Vec::from_iter(ids.iter().copied().filter(is_of_kind)));
+        found.find(|ids| !ids.is_empty()).unwrap_or_default()
     }
 
     fn did_you_mean(&self, name: &str, kinds: &[Kind]) -> String {
-        let labels = self
-            .entities
-            .iter()
-            .filter(|entity| kinds.contains(&entity.kind))
-            .flat_map(|entity| &entity.labels);
-        nearest(name, labels).map_or_else(String::new, |meant| format!("; did you mean {meant:?}?"))
+        let entities = self.entities.iter().filter(|entity| kinds.contains(&entity.kind));
+        did_you_mean(nearest(name, entities.flat_map(|entity| &entity.labels)))
     }
 
     fn lineage(&self, id: Id) -> &[Id] {

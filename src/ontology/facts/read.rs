@@ -6,19 +6,16 @@ use super::{Entity, Fact, Facts, Id, Kind, keys};
 use crate::ontology::{ConceptId, Ontology, Relation};
 use crate::source::graph::{Graph, Node};
 use crate::source::rdf::{self, Term};
-use crate::source::{self, decode_text};
+use crate::source::{self, NamedFile};
 
 impl Facts {
-    /// Reads the RDF among the files that `ontology` was compiled from, given as names and contents.
-    pub fn read(
-        ontology: &Ontology,
-        files: &[(String, impl AsRef<[u8]>)],
-    ) -> Result<Self, source::Error> {
+    /// Reads the RDF among the files that `ontology` was read from.
+    pub fn read(ontology: &Ontology, files: &[NamedFile]) -> Result<Self, source::Error> {
         let mut graph = Graph::default();
-        for (name, bytes) in files {
-            let text = decode_text(name, bytes.as_ref())?;
-            if let Some(format) = rdf::format(name, &text) {
-                graph.read(name, &text, format)?;
+        for file in files {
+            let text = file.text()?;
+            if let Some(format) = rdf::format(&file.name, &text) {
+                graph.read(&text, format).map_err(|fault| fault.in_file(&file.name))?;
             }
         }
         let mut reader = Reader {
@@ -35,7 +32,9 @@ impl Facts {
         reader.facts.measure_depths();
         reader.inherit_values();
         reader.add_inverses();
-        Ok(reader.facts.counted())
+        reader.facts.count_uses();
+        reader.facts.list_names();
+        Ok(reader.facts)
     }
 
     /// Sets depths, and cuts each cycle where it closes.
@@ -48,11 +47,8 @@ impl Facts {
                 parents.retain(|&parent| self.entities[parent].depth > 0);
                 parents.sort_unstable();
                 parents.dedup();
-                let depth = 1 + parents
-                    .iter()
-                    .map(|&parent| self.entities[parent].depth)
-                    .max()
-                    .unwrap_or(0);
+                let depths = parents.iter().map(|&parent| self.entities[parent].depth);
+                let depth = 1 + depths.max().unwrap_or(0);
                 (self.entities[id].parents, self.entities[id].depth) = (parents, depth);
             } else if !std::mem::replace(&mut seen[id], true) {
                 stack.push((id, true));
@@ -61,8 +57,8 @@ impl Facts {
         }
     }
 
-    /// Orders the facts, counts what each class and property covers, and lists the names.
-    fn counted(mut self) -> Self {
+    /// Orders the facts, and counts what each class and property covers.
+    fn count_uses(&mut self) {
         let mut uses = vec![0; self.entities.len()];
         for entity in &mut self.entities {
             entity.facts.sort_unstable();
@@ -78,25 +74,21 @@ impl Facts {
             }
         }
         self.fact_count = self.individuals.iter().map(|&id| self.entities[id].facts.len()).sum();
-        for (id, entity) in
-            self.entities.iter_mut().enumerate().filter(|(_, entity)| entity.kind != Kind::Literal)
-        {
-            entity.uses = uses[id];
+        self.entities.iter_mut().zip(uses).for_each(|(entity, uses)| entity.uses = uses);
+    }
+
+    fn list_names(&mut self) {
+        let entities = self.entities.iter().enumerate();
+        for (id, entity) in entities.filter(|(_, entity)| entity.kind != Kind::Literal) {
             let local = entity.iri.as_deref().map(rdf::readable_name);
-            for name in entity
-                .labels
-                .iter()
-                .chain(&local)
-                .flat_map(|label| keys(label))
-                .chain(entity.iri.clone())
-            {
+            let labels = entity.labels.iter().chain(&local);
+            for name in labels.flat_map(|label| keys(label)).chain(entity.iri.clone()) {
                 let ids = self.names.entry(name).or_default();
                 if ids.last() != Some(&id) {
                     ids.push(id);
                 }
             }
         }
-        self
     }
 }
 
@@ -144,29 +136,9 @@ impl Reader<'_> {
     fn number_nodes(&mut self) {
         let graph = self.graph;
         for node in graph.nodes() {
-            let id = match (
-                graph.term(node),
-                graph.iri(node).and_then(|iri| self.ontology.identified(iri)),
-            ) {
-                (_, Some(concept)) => self.concept(concept),
-                (Term::Literal(literal), _) => {
-                    let is_text = literal.datatype().as_str().to_lowercase().ends_with("string");
-                    let number = literal
-                        .value()
-                        .trim()
-                        .parse()
-                        .ok()
-                        .filter(|number: &f64| !is_text && number.is_finite());
-                    self.push(Entity {
-                        kind: Kind::Literal,
-                        labels: vec![literal.value().into()],
-                        number,
-                        is_foreign: graph.is_foreign(node),
-                        ..Entity::default()
-                    })
-                }
-                _ => self
-                    .push(Entity { iri: graph.iri(node).map(String::from), ..Entity::default() }),
+            let id = match graph.iri(node).and_then(|iri| self.ontology.identified(iri)) {
+                Some(concept) => self.concept(concept),
+                None => self.push(entity_of(graph, node)),
             };
             self.ids.push(id);
             let labels = &mut self.facts.entities[id].labels;
@@ -258,22 +230,17 @@ impl Reader<'_> {
 
     /// Gives each individual the values that its classes prescribe: every Merlot is red.
     fn inherit_values(&mut self) {
-        let mut prescribed = HashMap::<Id, Vec<Fact>>::default();
-        for node in self.graph.nodes().filter(|&node| {
-            self.graph.iri(node).is_some() && !self.graph.statements(node).is_empty()
-        }) {
-            prescribed.entry(self.ids[node]).or_default().extend(self.prescribed_by(node));
+        let (graph, mut prescribed) = (self.graph, HashMap::<Id, Vec<Fact>>::default());
+        for node in graph.nodes().filter(|&node| graph.iri(node).is_some()) {
+            for fact in self.prescribed_by(node) {
+                prescribed.entry(self.ids[node]).or_default().push(fact);
+            }
         }
         for id in 0..self.facts.entities.len() {
             if self.facts.entities[id].kind == Kind::Individual {
-                let inherited: Vec<_> = self
-                    .facts
-                    .lineage(id)
-                    .iter()
-                    .filter_map(|class| prescribed.get(class))
-                    .flatten()
-                    .copied()
-                    .collect();
+                let classes = self.facts.lineage(id).iter();
+                let inherited = classes.filter_map(|class| prescribed.get(class)).flatten();
+                let inherited: Vec<_> = inherited.copied().collect();
                 self.facts.entities[id].facts.extend(inherited);
             }
         }
@@ -292,16 +259,13 @@ impl Reader<'_> {
                     {
                         stack.push(object)
                     }
-                    "hasValue" => facts.extend(
-                        graph
-                            .objects(node, "onProperty")
-                            .filter(|&property| graph.iri(property).is_some())
-                            .map(|property| Fact {
-                                property: self.ids[property],
-                                value: self.ids[object],
-                                is_inverse: false,
-                            }),
-                    ),
+                    "hasValue" => {
+                        let properties = graph.objects(node, "onProperty");
+                        for property in properties.filter(|&node| graph.iri(node).is_some()) {
+                            let (property, value) = (self.ids[property], self.ids[object]);
+                            facts.push(Fact { property, value, is_inverse: false });
+                        }
+                    }
                     _ => {}
                 }
             }
@@ -324,22 +288,36 @@ impl Reader<'_> {
             }
         }
         let entities = &mut self.facts.entities;
-        let facts = entities
-            .iter()
-            .enumerate()
-            .flat_map(|(subject, entity)| entity.facts.iter().map(move |fact| (subject, fact)));
-        let reversed = facts.filter_map(|(subject, fact)| {
-            Some((
-                fact.value,
-                Fact { property: *inverses.get(&fact.property)?, value: subject, is_inverse: true },
-            ))
-        });
-        for (subject, fact) in reversed.collect::<Vec<_>>() {
+        let mut reversed = Vec::new();
+        for (subject, entity) in entities.iter().enumerate() {
+            for fact in &entity.facts {
+                if let Some(&property) = inverses.get(&fact.property) {
+                    let inverse = Fact { property, value: subject, is_inverse: true };
+                    reversed.push((fact.value, inverse));
+                }
+            }
+        }
+        for (subject, fact) in reversed {
             if matches!(entities[subject].kind, Kind::Individual | Kind::Other) {
                 entities[fact.property].kind = Kind::Property;
                 entities[subject].kind = Kind::Individual;
                 entities[subject].facts.push(fact);
             }
         }
+    }
+}
+
+/// A literal, or a resource that is not in the concept graph.
+fn entity_of(graph: &Graph, node: Node) -> Entity {
+    let Term::Literal(literal) = graph.term(node) else {
+        return Entity { iri: graph.iri(node).map(String::from), ..Entity::default() };
+    };
+    let number = literal.value().trim().parse::<f64>().ok();
+    Entity {
+        kind: Kind::Literal,
+        labels: vec![literal.value().into()],
+        number: number.filter(|number| number.is_finite() && !rdf::is_string(literal)),
+        is_foreign: graph.is_foreign(node),
+        ..Entity::default()
     }
 }

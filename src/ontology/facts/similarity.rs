@@ -70,9 +70,18 @@ fn ratio(part: f64, whole: f64) -> f64 {
 }
 
 impl Facts {
-    /// Whether an individual has this name or IRI.
-    pub fn has_individual(&self, name: &str) -> bool {
-        !self.find(name, &[Kind::Individual]).is_empty()
+    /// How like the first individual the second is. `None` if they have nothing in common, or if
+    /// either name is not an individual's.
+    pub fn compare(
+        &self,
+        names: [&str; 2],
+        weighting: Weighting,
+    ) -> Result<Option<SimilarIndividual>, Error> {
+        if names.iter().any(|name| self.find(name, &[Kind::Individual]).is_empty()) {
+            return Ok(None);
+        }
+        let other = self.individual(names[1])?;
+        Ok(self.rank(self.individual(names[0])?, &[other], weighting)?.pop())
     }
 
     /// The individuals that have anything in common with the named one, the most similar first.
@@ -81,7 +90,15 @@ impl Facts {
         name: &str,
         weighting: Weighting,
     ) -> Result<Vec<SimilarIndividual>, Error> {
-        let given = self.individual(name)?;
+        self.rank(self.individual(name)?, &self.individuals, weighting)
+    }
+
+    fn rank(
+        &self,
+        given: Id,
+        others: &[Id],
+        weighting: Weighting,
+    ) -> Result<Vec<SimilarIndividual>, Error> {
         if weighting != Weighting::Balanced
             && self.entities[given].facts.len().saturating_mul(self.fact_count) > MAX_STEPS
         {
@@ -105,8 +122,8 @@ impl Facts {
         let most = scaled(own, given).sum();
         let compare = |&other: &Id| {
             let iri = self.entities[other].iri.clone().filter(|_| other != given)?;
-            let parts =
-                scaled(Some(measure.parts(given, other)).filter(|parts| parts.sum() > 0.0)?, other);
+            let shared = Some(measure.parts(given, other)).filter(|parts| parts.sum() > 0.0)?;
+            let parts = scaled(shared, other);
             Some(SimilarIndividual {
                 name: self.label(other).into(),
                 iri,
@@ -114,7 +131,7 @@ impl Facts {
                 parts,
             })
         };
-        let mut found: Vec<_> = self.individuals.par_iter().filter_map(compare).collect();
+        let mut found: Vec<_> = others.par_iter().filter_map(compare).collect();
         // Rounded, so that the order in which a file lists its facts cannot break a tie.
         found.sort_by_cached_key(|one| {
             (Reverse((one.parts.sum() * 1e9).round() as i64), one.name.clone(), one.iri.clone())
@@ -217,19 +234,15 @@ impl Measure<'_> {
         let key = |id: Id| (facts.entities[id].depth, id);
         // For each class, the best pair filed under it and the sum over its children.
         let mut open = BTreeMap::<_, (f64, f64)>::new();
-        for (common, score) in facts
-            .classes(a)
-            .flat_map(|x| facts.classes(b).filter_map(move |y| self.pair(x, y, depths)))
-        {
+        let classes = facts.classes(a).flat_map(|x| facts.classes(b).map(move |y| (x, y)));
+        for (common, score) in classes.filter_map(|(x, y)| self.pair(x, y, depths)) {
             let filed = &mut open.entry(key(common)).or_default().0;
             *filed = filed.max(score);
         }
         let mut total = 0.0;
         while let Some(((_, class), (filed, below))) = open.pop_last() {
-            match facts
-                .deepest(facts.entities[class].parents.iter().copied())
-                .filter(|_| !open.is_empty())
-            {
+            let parent = facts.deepest(facts.entities[class].parents.iter().copied());
+            match parent.filter(|_| !open.is_empty()) {
                 Some(parent) => open.entry(key(parent)).or_default().1 += filed.max(below),
                 None => total += filed.max(below),
             }
@@ -259,23 +272,17 @@ impl Measure<'_> {
 
     fn all_pairs_of_values(&self, a: Id, b: Id) -> f64 {
         let likeness = |r: Id, s: Id| match self.facts.entities[r].kind {
-            Kind::Individual => self.inheritance(
-                r,
-                s,
-                if r == s { Depths::SameValue } else { Depths::DistinctValues },
-            ),
+            Kind::Individual if r == s => self.inheritance(r, s, Depths::SameValue),
+            Kind::Individual => self.inheritance(r, s, Depths::DistinctValues),
             _ => f64::from(r == s),
         };
         let mut sum = 0.0;
-        for ((p, ours), (q, theirs)) in
-            self.facts.by_property(a).flat_map(|p| self.facts.by_property(b).map(move |q| (p, q)))
-        {
-            if let Some((_, score)) = self.pair(p, q, Depths::Classes) {
-                sum += score
-                    * ours
-                        .iter()
-                        .flat_map(|r| theirs.iter().map(|s| likeness(r.value, s.value)))
-                        .sum::<f64>();
+        for (p, ours) in self.facts.by_property(a) {
+            for (q, theirs) in self.facts.by_property(b) {
+                if let Some((_, score)) = self.pair(p, q, Depths::Classes) {
+                    let pairs = ours.iter().flat_map(|r| theirs.iter().map(move |s| (r, s)));
+                    sum += score * pairs.map(|(r, s)| likeness(r.value, s.value)).sum::<f64>();
+                }
             }
         }
         sum

@@ -4,13 +4,14 @@ use serde_json::Value;
 
 use super::*;
 use crate::ontology::Ontology;
+use crate::source::NamedFile;
 
 fn read(turtle: &str) -> Facts {
     let turtle = format!(
         "@prefix : <urn:x:> . @prefix rdfs: <http://www.w3.org/2000/01/rdf-schema#> .\n{turtle}"
     );
-    let (compiled, _) = Ontology::compile(&[("kb.ttl", turtle.as_bytes())]).unwrap();
-    Facts::read(&Ontology::open(compiled.into()).unwrap(), &[("kb.ttl".into(), turtle)]).unwrap()
+    let files = [NamedFile::new("kb.ttl", turtle)];
+    Facts::read(&Ontology::read(&files).unwrap().0, &files).unwrap()
 }
 
 fn examples() -> Value {

@@ -8,10 +8,12 @@ mod vocabulary;
 
 use std::collections::BTreeMap;
 
+use serde::Serialize;
+
 use super::draft::Draft;
 use super::{Degree, Edge, Error, Relation};
 use crate::source::rdf::RdfFormat;
-use crate::source::{self, Cause};
+use crate::source::{self, NamedFile};
 
 const IMPORTS: &str = "imports, which are never fetched; name each file with --ontology";
 
@@ -30,7 +32,7 @@ impl Report {
 }
 
 /// What one file held.
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Serialize)]
 pub struct FileReport {
     /// The file's name.
     pub name: String,
@@ -62,12 +64,12 @@ impl FileReport {
     }
 
     fn error(&self, line: Option<u64>, message: String) -> source::Error {
-        source::Error { path: self.name.clone(), line, cause: Cause::Malformed(message) }
+        source::Error::malformed(&self.name, line, message)
     }
 }
 
 #[derive(Clone, Copy)]
-enum Format {
+pub(crate) enum Format {
     Rdf(RdfFormat),
     Obo,
     Solr,
@@ -75,7 +77,7 @@ enum Format {
 }
 
 impl Format {
-    fn of(name: &str, text: &str) -> Self {
+    pub fn of(name: &str, text: &str) -> Self {
         let is_obo = |line: &str| line.starts_with("format-version:") || line.trim() == "[Term]";
         if let Some(format) = source::rdf::format(name, text) {
             Self::Rdf(format)
@@ -98,13 +100,13 @@ impl Format {
     }
 }
 
-pub(super) fn all(files: &[(&str, &[u8])]) -> Result<(Draft, Report), Error> {
+pub(super) fn all(files: &[NamedFile]) -> Result<(Draft, Report), Error> {
     let mut report = Report::default();
     let mut texts = Vec::new();
-    for (number, &(name, bytes)) in files.iter().enumerate() {
-        let text = source::decode_text(name, bytes)?;
-        texts.push((Format::of(name, &text), number, text));
-        report.files.push(FileReport { name: name.to_owned(), ..FileReport::default() });
+    for (number, file) in files.iter().enumerate() {
+        let text = file.text()?;
+        texts.push((Format::of(&file.name, &text), number, text));
+        report.files.push(FileReport { name: file.name.clone(), ..FileReport::default() });
     }
     texts.sort_by_key(|(format, ..)| format.turn());
     let mut draft = Draft::default();
@@ -120,13 +122,10 @@ fn one(
     draft: &mut Draft,
     report: &mut FileReport,
 ) -> Result<(), source::Error> {
-    if ["Prefix(", "Prefix: ", "Ontology(", "Ontology: "]
-        .iter()
-        .any(|start| text.trim_start().starts_with(start))
-    {
-        return Err(
-            report.error(None, "this OWL syntax is not read; save it as RDF/XML or Turtle".into())
-        );
+    let other_owl = ["Prefix(", "Prefix: ", "Ontology(", "Ontology: "];
+    if other_owl.iter().any(|start| text.trim_start().starts_with(start)) {
+        let message = "this OWL syntax is not read; save it as RDF/XML or Turtle";
+        return Err(report.error(None, message.into()));
     }
     if text.trim().is_empty() {
         return Err(report.error(None, "the file is empty".into()));

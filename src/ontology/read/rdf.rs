@@ -1,6 +1,8 @@
 //! SKOS, OWL and RDF Schema: which resources are concepts, what they are called, how they link.
 //!
 //! Triples come in any order, so they are first gathered, with resources numbered, and then read.
+//! Unlike `source::graph`, this keeps only labels and links, since a
+//! thesaurus is mostly notes.
 
 use foldhash::{HashMap, HashSet};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
@@ -21,7 +23,8 @@ pub(super) fn read(
     report: &mut FileReport,
 ) -> Result<(), Error> {
     let mut graph = Graph::default();
-    rdf::read(&report.name, text, format, |triple| graph.add(triple))?;
+    let read = rdf::read(text, format, |triple| graph.add(triple));
+    read.map_err(|fault| fault.in_file(&report.name))?;
     graph.classify();
     graph.report(report);
     graph.write(draft);
@@ -104,11 +107,8 @@ impl Graph {
             }
         };
         let parts = [predicate.as_str(), value, tag];
-        if !self.seen.insert(
-            parts
-                .iter()
-                .fold(subject as u64, |hash, part| xxh3_64_with_seed(part.as_bytes(), hash)),
-        ) {
+        let mix = |hash, part: &&str| xxh3_64_with_seed(part.as_bytes(), hash);
+        if !self.seen.insert(parts.iter().fold(subject as u64, mix)) {
             return;
         }
         let entry = self.predicates.entry(predicate.into_string());
@@ -167,19 +167,12 @@ impl Graph {
         forms.keys().for_each(|&node| self.mark(node, Kind::Other));
         for index in 0..self.links.len() {
             let (subject, role, object) = self.links[index];
+            let is = |node: Node, kind| self.resources[node].is(kind);
             let kinds = match role {
-                Role::Type
-                    if [subject, object]
-                        .iter()
-                        .any(|&node| self.resources[node].is(Kind::Other)) =>
-                {
-                    continue;
-                }
-                Role::Type if self.resources[object].is(Kind::Class) => {
-                    [Kind::Individual, Kind::Implied]
-                }
+                Role::Type if is(subject, Kind::Other) || is(object, Kind::Other) => continue,
+                Role::Type if is(object, Kind::Class) => [Kind::Individual, Kind::Implied],
                 // A second type of a SKOS concept sorts the thesaurus's records, not their subjects.
-                Role::Type if self.resources[subject].is(Kind::Concept) => continue,
+                Role::Type if is(subject, Kind::Concept) => continue,
                 Role::Type | Role::SubClass | Role::Broader | Role::Narrower => [Kind::Implied; 2],
                 Role::SubProperty => [Kind::Other; 2],
                 Role::Label(_) => {
@@ -286,11 +279,8 @@ impl Graph {
             );
         }
         let mut edges = Vec::new();
-        for member in self
-            .members(object, Role::Intersection)
-            .chain([object])
-            .filter(|&member| member != subject)
-        {
+        let members = self.members(object, Role::Intersection).chain([object]);
+        for member in members.filter(|&member| member != subject) {
             let property = self.parts.get(&(member, Role::OnProperty));
             let whole = self
                 .parts

@@ -74,7 +74,7 @@ impl Layout {
         let relation = table.column(RELATION);
         let verbs =
             header.iter().enumerate().filter_map(|(column, name)| Some((column, verb(name)?)));
-        let width = header.iter().rposition(|name| !name.is_empty()).map_or(0, |last| last + 1);
+        let width = table.header.as_ref().map_or(0, Row::width);
         Self {
             term: table.column(TERM).unwrap_or(0),
             relation: relation.unwrap_or(1),
@@ -101,11 +101,10 @@ pub(super) fn read(
     draft: &mut Draft,
     report: &mut FileReport,
 ) -> Result<(), source::Error> {
-    let mut table =
-        table::read(&report.name, text.as_bytes(), &[TERM, RELATION, OTHER, DEGREE].concat())?;
+    let mut table = table::read(&report.name, text, &[TERM, RELATION, OTHER, DEGREE].concat())?;
     // `object, narrower, chair` is a statement, though its first word could name a column.
     if table.header.as_ref().is_some_and(|header| is_statement(header, &table.rows)) {
-        table = table::read(&report.name, text.as_bytes(), &[])?;
+        table = table::read(&report.name, text, &[])?;
     }
     let layout = Layout::of(&table);
     for row in table.rows.iter().filter(|row| !row.get(0).starts_with('#')) {
@@ -185,9 +184,7 @@ fn state(
             draft.link_by_hand(source, Edge { target, relation, degree });
             return Ok(());
         }
-        Verb::Range => Meaning::Range(quantity::trapezoid(other).or_else(|| quantity::interval(other)).ok_or_else(|| {
-            format!("{other:?} is not a range; write four ascending numbers, as in `20 40 60 80` or `* * 20 40`, or `20..40`")
-        })?),
+        Verb::Range => range(other)?,
         Verb::Means => combination(other)?,
     };
     let (field, name) =
@@ -195,6 +192,16 @@ fn state(
     check_name(name)?;
     draft.definitions.push(Definition::new(name, field, meaning));
     Ok(())
+}
+
+fn range(text: &str) -> Result<Meaning, String> {
+    let range = quantity::trapezoid(text).or_else(|| quantity::interval(text));
+    range.map(Meaning::Range).ok_or_else(|| {
+        format!(
+            "{text:?} is not a range; write four ascending numbers, \
+             as in `20 40 60 80` or `* * 20 40`, or `20..40`"
+        )
+    })
 }
 
 fn combination(text: &str) -> Result<Meaning, String> {

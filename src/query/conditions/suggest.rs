@@ -2,13 +2,9 @@
 
 use super::{Alternative, ConditionError, Field, Result};
 use crate::index::columns::Column;
-use crate::ontology::{Definition, Ontology, nearest, quantity};
+use crate::ontology::{Definition, Ontology, did_you_mean, nearest, quantity};
 
 const FIELDS_SHOWN: usize = 20;
-
-fn did_you_mean(meant: Option<impl AsRef<str>>) -> String {
-    meant.map_or_else(String::new, |meant| format!("; did you mean {:?}?", meant.as_ref()))
-}
 
 pub(super) fn field(name: &str, fields: &[&str]) -> String {
     let shown: Vec<_> =

@@ -279,8 +279,8 @@ mod tests {
             (rounds, cap) in (1..4usize, 0..30usize),
         ) {
             let rows = (0..CLASSES).map(|a| format!("c{a},,\n")).chain(edges.iter().map(|(a, b)| format!("c{a},broader,c{b}\n")));
-            let (compiled, _) = Ontology::compile(&[("t.csv", rows.collect::<String>().as_bytes())]).unwrap();
-            let ontology = Ontology::open(compiled.into()).unwrap();
+            let table = crate::source::NamedFile::new("t.csv", rows.collect::<String>());
+            let (ontology, _) = Ontology::read(&[table]).unwrap();
             let ids: Vec<_> = ontology.user_concepts().collect();
             let necessities: Vec<_> = ids.iter().map(|&id| ontology.row(id)).collect();
             let covers = |class: usize, item: usize| necessities[class].get(ids[item]).is_certain();

@@ -42,6 +42,19 @@ impl Default for Relax {
 }
 
 impl Relax {
+    /// The relaxation that a user's settings ask for. Giving any of them implies `is_asked`.
+    pub fn requested(
+        is_asked: bool,
+        rounds: Option<usize>,
+        pinned: Vec<String>,
+        max_cost: Option<f64>,
+        actions: Option<Context>,
+    ) -> Option<Self> {
+        let relax = Self { rounds: rounds.unwrap_or(1), pinned, max_cost, actions };
+        let is_implied = rounds.is_some() || relax.is_bounded() || relax.actions.is_some();
+        (is_asked || is_implied).then_some(relax)
+    }
+
     pub(super) fn is_bounded(&self) -> bool {
         !self.pinned.is_empty() || self.max_cost.is_some()
     }

@@ -3,14 +3,13 @@
 use std::cell::RefCell;
 use std::io::Read;
 
-use encoding_rs::{Encoding, UTF_8};
 use html5ever::tokenizer::states::RawKind;
 use html5ever::tokenizer::{
     BufferQueue, Tag, TagKind, Token, TokenSink, TokenSinkResult, Tokenizer,
 };
 
 use super::{Entry, Fields, Sink};
-use crate::source::decode::{utf8, whole_bytes};
+use crate::source::decode::whole;
 use crate::source::error::Fault;
 use crate::source::values::{one_line, tidy_lines};
 
@@ -22,18 +21,7 @@ const INLINE: [&str; 25] = [
 const META_FIELDS: [&str; 4] = ["description", "author", "keywords", "date"];
 
 pub(super) fn read(text: impl Read, sink: &mut dyn Sink) -> Result<(), Fault> {
-    let bytes = whole_bytes(text)?;
-    let page = match utf8(&bytes, 1) {
-        Ok(html) => Page::parse(html),
-        // HTML names its own encoding.
-        Err(fault) => {
-            let declared = Page::parse(&String::from_utf8_lossy(&bytes)).encoding;
-            let encoding = declared.filter(|encoding| encoding.output_encoding() != UTF_8);
-            let html = encoding
-                .and_then(|e| e.decode_without_bom_handling_and_without_replacement(&bytes));
-            Page::parse(&html.ok_or(fault)?)
-        }
-    };
+    let page = Page::parse(&whole(text)?);
     let title = if page.title.trim().is_empty() { page.heading } else { page.title };
     let mut entry = Entry::whole_file(one_line(&title), tidy_lines(&page.text));
     entry.fields.extend(page.meta);
@@ -52,7 +40,6 @@ struct Page {
     heading: String,
     text: String,
     meta: Fields,
-    encoding: Option<&'static Encoding>,
     target: Target,
     in_heading: bool,
     /// Open `svg` and `template` elements; a title in them is not the page's.
@@ -136,9 +123,6 @@ impl Page {
         if META_FIELDS.contains(&&*name) && self.meta.iter().all(|field| field.0 != name) {
             self.meta.push((name, one_line(content).into()));
         }
-        let content = content.to_lowercase();
-        let label = content.split_once("charset=").map_or(attribute(tag, "charset"), |pair| pair.1);
-        self.encoding = self.encoding.or(Encoding::for_label(label.as_bytes()));
     }
 }
 

@@ -4,24 +4,24 @@ use foldhash::HashSet;
 use serde_json::{Map, Value};
 
 use super::{Entry, Fields, Sink};
+use crate::source::Options;
 use crate::source::document::{KEPT, TEXT_NAMES};
 use crate::source::error::Fault;
 use crate::source::graph::{Graph, Node};
-use crate::source::rdf::{self, RdfFormat, Term};
+use crate::source::rdf::{self, BASE, RdfFormat, Term};
 use crate::source::table::same_name;
 use crate::source::values::{Typing, push_line};
-use crate::source::{Options, decode_text};
 use crate::text;
 
-/// What relative IRIs are resolved against. Alone, it is `rdf:about=""`: the file itself.
-const BASE: &str = "file:///";
-
-pub fn read(name: &str, bytes: &[u8], options: &Options, sink: &mut dyn Sink) -> Result<(), Fault> {
-    let fault = |error: crate::source::Error| Fault { line: error.line, cause: error.cause };
-    let text = decode_text(name, bytes).map_err(fault)?;
-    let text = without_xmp_wrapper(&text);
+pub(super) fn read(
+    name: &str,
+    text: &str,
+    options: &Options,
+    sink: &mut dyn Sink,
+) -> Result<(), Fault> {
+    let text = without_xmp_wrapper(text);
     let mut graph = Graph::default();
-    graph.read(name, text, rdf::format(name, text).unwrap_or(RdfFormat::Turtle)).map_err(fault)?;
+    graph.read(text, rdf::format(name, text).unwrap_or(RdfFormat::Turtle))?;
 
     let base = if text.contains(BASE) { "" } else { BASE };
     let objects: HashSet<_> = graph.triples().map(|(.., object)| object).collect();
@@ -119,7 +119,7 @@ fn leaves(graph: &Graph, object: Node) -> Vec<Node> {
 fn value(graph: &Graph, node: Node) -> (Value, String) {
     if let Term::Literal(literal) = graph.term(node) {
         let mut value = Value::from(literal.value());
-        if !literal.datatype().as_str().to_lowercase().ends_with("string") {
+        if !rdf::is_string(literal) {
             Typing::Cells.apply(&mut value);
         }
         return (value, literal.value().into());

@@ -22,7 +22,7 @@ use std::path::Path;
 
 use serde_json::Value;
 
-use super::decode::{decode, peek};
+use super::decode::{decode, peek, utf8};
 use super::error::{Cause, Fault};
 use super::limits::BINARY_FILE_BYTES;
 use super::values::Typing;
@@ -72,7 +72,7 @@ pub enum Format {
 
 impl Format {
     /// The format that a file's extension names, looking past `.gz` and `.zst`.
-    pub fn of_name(path: &Path) -> Option<Self> {
+    pub(super) fn of_name(path: &Path) -> Option<Self> {
         let name = path.file_name()?.to_string_lossy().to_lowercase();
         let mut extensions = name.split_once('.')?.1.rsplit('.');
         Some(match extensions.find(|part| !matches!(*part, "gz" | "zst" | "zstd"))? {
@@ -137,6 +137,11 @@ pub(super) trait Sink {
     /// A guess that the user should know of.
     fn note(&mut self, line: Option<u64>, note: String) -> io::Result<()>;
 
+    /// The file holds no text at all.
+    fn empty(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+
     /// The document that this very file gave before, if that is known.
     fn recall(&mut self, _file: &[u8]) -> Option<Document> {
         None
@@ -154,7 +159,6 @@ pub(super) trait Sink {
 pub(super) fn read(
     input: &Input,
     bytes: impl Read + Send,
-    fallback: Option<Format>,
     options: &Options,
     sink: &mut dyn Sink,
 ) -> Result<(), Fault> {
@@ -168,7 +172,13 @@ pub(super) fn read(
         None | Some(Format::Text) => Format::of_test_set(&start),
         _ => None,
     };
-    let nothing = (input.named && start.trim_ascii().is_empty()).then_some(Format::Jsonl);
+    let is_empty = start.trim_ascii().is_empty() && start.len() < SNIFF_BYTES;
+    if is_empty {
+        sink.empty()?;
+    }
+    let fallback = options.fallback.filter(|_| input.named);
+    // An empty file is not worth an error about its type.
+    let nothing = (input.named && is_empty).then_some(Format::Jsonl);
     let format = options.format.or_else(by_content).or(by_name).or(fallback).or(nothing);
     match format.ok_or(Cause::UnknownFormat)? {
         Format::Jsonl => json::read_lines(text, sink),
@@ -184,7 +194,7 @@ pub(super) fn read(
         Format::Markdown => markdown::read(text, sink),
         Format::Html => html::read(text, sink),
         Format::Rdf => {
-            metadata::read(&input.path.to_string_lossy(), &binary(input, text)?, options, sink)
+            metadata::read(&input.source(), utf8(&binary(input, text)?, 1)?, options, sink)
         }
         Format::Xlsx => xlsx::read(&binary(input, text)?, options, sink),
         Format::Docx => docx::read(&binary(input, text)?, sink),

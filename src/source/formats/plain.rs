@@ -3,8 +3,9 @@
 use std::io::BufRead;
 
 use super::{Entry, Sink};
-use crate::source::decode::{Lines, utf8, whole};
+use crate::source::decode::{utf8, whole};
 use crate::source::error::Fault;
+use crate::source::lines::Lines;
 
 const TITLE_CHARS: usize = 120;
 

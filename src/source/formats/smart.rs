@@ -3,9 +3,10 @@
 use std::io::BufRead;
 
 use super::{Entry, Sink};
-use crate::source::decode::{Lines, utf8};
+use crate::source::decode::utf8;
 use crate::source::error::{Cause, Fault};
 use crate::source::limits::RECORD_BYTES;
+use crate::source::lines::Lines;
 use crate::source::values::{one_line, without_padding};
 
 pub(super) fn recognises(start: &str) -> bool {

@@ -18,7 +18,7 @@ pub fn load(model: &str) -> anyhow::Result<Arc<dyn Embed>> {
     let bar = std::cell::OnceCell::new();
     let progress = |download: Download| {
         let bar = bar.get_or_init(|| {
-            super::style::say(format!("Downloading {model}; later runs will use this copy."));
+            crate::cli::style::say(format!("Downloading {model}; later runs will use this copy."));
             let bar = ProgressBar::no_length().with_style(style.clone());
             bar.with_finish(ProgressFinish::AndClear)
         });

@@ -1,6 +1,6 @@
 //! The flags that say how to read documents and queries.
 
-use porul::source::{Encoding, Format, Options, TopicField};
+use porul::source::{Encoding, Format, Options, TopicField, TopicOptions};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Reading documents")]
@@ -54,20 +54,16 @@ pub struct TopicArgs {
 }
 
 impl TopicArgs {
-    pub fn options(&self) -> Options {
-        Options {
-            topic_fields: self.topic_field.clone(),
-            number_queries: self.number_queries,
+    pub fn options(&self) -> TopicOptions {
+        TopicOptions {
+            fields: self.topic_field.clone(),
+            numbered: self.number_queries,
             encoding: self.query_encoding,
-            ..Options::default()
         }
     }
 }
 
 fn encoding(label: &str) -> Result<&'static Encoding, &'static str> {
-    // Python's spellings, such as `latin-1` and `utf_16`, are as common as the standard's.
-    let spellings = [label.to_owned(), label.replace('_', "-"), label.replace(['-', '_'], "")];
-    let found =
-        spellings.iter().find_map(|name| Encoding::for_label_no_replacement(name.as_bytes()));
+    let found = Encoding::for_label_no_replacement(label.as_bytes());
     found.ok_or("unknown encoding; examples are windows-1252, latin1, utf-16le and shift_jis")
 }

@@ -1,17 +1,14 @@
-//! Hits as a person reads them.
+//! One hit: its title, its passage and its reasons.
 
 use std::io::{self, Write};
 
-use porul::ontology::Degrees;
 use porul::query::Kind;
-use porul::rank::{Hit, Match, Part};
+use porul::rank::{Hit, Match, Part, Share};
 
-use super::conditions;
-use super::style::{FAINT, LITERAL, RELATED, STRONG, plain};
+use super::{INDENT, fit};
+use crate::cli::style::{FAINT, LITERAL, RELATED, STRONG, plain};
 
-pub const INDENT: &str = "    ";
 const REASONS_SHOWN: usize = 6;
-const SHORT_CHARACTERS: usize = 70;
 
 pub fn write_hit(out: &mut impl Write, rank: usize, hit: &Hit) -> io::Result<()> {
     let highlights = |part| hit.highlights.iter().filter(move |found| found.field == part);
@@ -36,29 +33,33 @@ pub fn write_hit(out: &mut impl Write, rank: usize, hit: &Hit) -> io::Result<()>
     if !reasons.is_empty() {
         writeln!(out, "{INDENT}{FAINT}why:{FAINT:#} {}", reasons.join("; "))?;
     }
-    conditions::write_fit(out, hit)?;
-    super::explore::write_grounds(out, hit)?;
-    if let Some(shares) = &hit.explanation {
-        let name = |signal: Option<porul::rank::Signal>| {
-            signal.map_or("first_stage".into(), |signal| signal.name())
-        };
-        let shares: Vec<_> = shares
-            .iter()
-            .map(|share| format!("{} {:.3}", name(share.signal), share.share))
-            .collect();
-        writeln!(
-            out,
-            "{INDENT}{FAINT}score:{FAINT:#} {STRONG}{:.3}{STRONG:#} = {}",
-            hit.score,
-            shares.join(" + ")
-        )?;
-        let Degrees { necessity, possibility } = hit.degrees;
-        writeln!(
-            out,
-            "{INDENT}{FAINT}match:{FAINT:#} necessity {necessity}, possibility {possibility}"
-        )?;
+    fit::write_fit(out, hit)?;
+    write_grounds(out, hit)?;
+    hit.explanation.as_ref().map_or(Ok(()), |shares| write_shares(out, hit, shares))
+}
+
+/// What a hit shares with the document it is like, or its evidence for the individuals.
+fn write_grounds(out: &mut impl Write, hit: &Hit) -> io::Result<()> {
+    if !hit.shared.is_empty() {
+        writeln!(out, "{INDENT}{FAINT}shares:{FAINT:#} {}", plain(&hit.shared.join(", ")))?;
     }
-    Ok(())
+    match hit.evidence.and_then(|evidence| Some((evidence.object, evidence.aspect?))) {
+        Some((object, aspect)) => writeln!(
+            out,
+            "{INDENT}{FAINT}evidence:{FAINT:#} object {object:.2}, aspect {aspect:.2}"
+        ),
+        None => Ok(()),
+    }
+}
+
+fn write_shares(out: &mut impl Write, hit: &Hit, shares: &[Share]) -> io::Result<()> {
+    let share = |share: &Share| {
+        let name = share.signal.map_or("first_stage".into(), |signal| signal.name());
+        format!("{name} {:.3}", share.share)
+    };
+    let (score, sum) = (hit.score, Vec::from_iter(shares.iter().map(share)).join(" + "));
+    writeln!(out, "{INDENT}{FAINT}score:{FAINT:#} {STRONG}{score:.3}{STRONG:#} = {sum}")?;
+    writeln!(out, "{INDENT}{FAINT}match:{FAINT:#} {}", fit::grades(hit.degrees))
 }
 
 /// `text` starts at `offset` in the part of the document that the highlights count in.
@@ -84,12 +85,4 @@ fn reason(found: &Match) -> Option<String> {
     let (text, query) = (plain(&found.text), plain(&found.query));
     (found.relation != Kind::Literal)
         .then(|| format!("{RELATED}{text}{RELATED:#} {} {query}", found.relation.phrase()))
-}
-
-/// The start of a text, as much as fits beside other things on a line.
-pub fn shortened(text: &str) -> String {
-    match text.char_indices().nth(SHORT_CHARACTERS) {
-        Some((end, _)) => plain(text[..end].trim_end()) + "…",
-        None => plain(text),
-    }
 }

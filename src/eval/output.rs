@@ -3,13 +3,17 @@
 use std::io::{self, Write};
 
 use comfy_table::{CellAlignment, Table, presets};
-use porul::eval::{Evaluation, PairedTest, Report, Score, Scores};
-use porul::source::Topic;
 use serde_json::{Map, Value, json};
 
-/// What `eval` and `experiment` print.
+use super::{Evaluation, PairedTest, Report, Score, Scores};
+use crate::source::Topic;
+use crate::source::table::{guard, to_csv};
+
+/// An evaluation with its scores, ready to be written.
 pub struct Results<'a> {
+    /// What was scored.
     pub evaluation: Evaluation<'a>,
+    /// From [`Evaluation::compare`].
     pub table: Vec<Scores>,
     /// Whether to show each query too.
     pub per_query: bool,
@@ -25,7 +29,7 @@ impl Results<'_> {
         self.table.iter().filter(|scores| scores.measure.is_per_query())
     }
 
-    /// The first run, as trec_eval prints it.
+    /// The first run as trec_eval prints it, with or without its `all` lines and its `runid`.
     pub fn write_trec(&self, out: &mut impl Write, summary: bool, run_id: bool) -> io::Result<()> {
         let mut line =
             |name: &str, query: &str, value: &str| writeln!(out, "{name:<22}\t{query}\t{value}");
@@ -82,6 +86,7 @@ impl Results<'_> {
         writeln!(out, "{}\n\n{footer}", columns(header, rows))
     }
 
+    /// A web page, with the text of these queries and with notes beside the figures.
     pub fn report(&self, topics: &[Topic], notes: Vec<String>) -> Report<'_> {
         let mut report = Report::new(self.evaluation, &self.table);
         topics.iter().for_each(|topic| report.add_query(topic));
@@ -89,6 +94,7 @@ impl Results<'_> {
         report
     }
 
+    /// All figures at full precision.
     pub fn json(&self) -> Value {
         let runs: Vec<_> = (0..self.evaluation.runs.len()).map(|run| self.run_json(run)).collect();
         json!({"queries": self.evaluation.queries().len(), "runs": runs})
@@ -125,28 +131,26 @@ impl Results<'_> {
             header.extend(["difference", "wins", "ties", "losses", "low", "high"]);
             header.extend(["p_t_test", "p_randomisation"]);
         }
-        // Through memory, since the writer's own errors would hide a closed pipe.
-        let mut csv = csv::Writer::from_writer(Vec::new());
-        csv.write_record(&header)?;
-        let mut write = |run: &str, query: &str, measure: &str, numbers: Vec<f64>| {
-            let texts = [run, query, measure].map(as_text).into_iter();
-            let number = |n: &f64| {
-                if n.is_nan() { String::new() } else { n.to_string() }
-            };
-            let cells = texts.chain(numbers.iter().map(number));
-            csv.write_record(cells.chain(std::iter::repeat(String::new())).take(header.len()))
+        let width = header.len();
+        let mut rows = vec![Vec::from_iter(header.into_iter().map(String::from))];
+        let mut add = |names: [&str; 3], numbers: &[f64]| {
+            let number = |n: &f64| if n.is_nan() { String::new() } else { n.to_string() };
+            let mut row = Vec::from(names.map(guard));
+            row.extend(numbers.iter().map(number));
+            row.resize(width, String::new());
+            rows.push(row);
         };
         for (index, run) in self.evaluation.runs.iter().enumerate() {
             for (place, query) in self.queries() {
                 for Scores { measure, runs } in self.per_query_scores() {
-                    write(&run.name, &query, measure.name(), vec![runs[index].per_query[place]])?;
+                    add([&run.name, &query, measure.name()], &[runs[index].per_query[place]]);
                 }
             }
             for Scores { measure, runs } in &self.table {
-                write(&run.name, "all", measure.name(), numbers(&runs[index]))?;
+                add([&run.name, "all", measure.name()], &numbers(&runs[index]));
             }
         }
-        out.write_all(&csv.into_inner().map_err(|error| error.into_error())?)
+        out.write_all(to_csv(rows).as_bytes())
     }
 }
 
@@ -160,15 +164,6 @@ fn numbers(score: &Score) -> Vec<f64> {
         numbers.extend([low, high, test.p_t_test, test.p_randomisation]);
     }
     numbers
-}
-
-/// Keeps a spreadsheet from taking a cell for a formula.
-fn as_text(cell: &str) -> String {
-    if cell.trim_start().starts_with(['=', '+', '-', '@']) {
-        format!("'{cell}")
-    } else {
-        cell.into()
-    }
 }
 
 /// A table without lines: two columns of names, then numbers.

@@ -1,16 +1,19 @@
 //! JSON Lines, and JSON documents that hold records.
 
-use std::collections::HashSet;
+mod values;
+
 use std::io::BufRead;
 
+use foldhash::{HashSet, HashSetExt};
 use serde::de::{Deserialize, Deserializer, Error, MapAccess, Visitor};
 use serde_json::Value;
 
 use super::{Entry, Fields, Sink};
-use crate::source::decode::{Lines, peek, utf8};
+use crate::source::decode::{peek, utf8};
 use crate::source::document::{ID_NAMES, TEXT_NAMES, position};
-use crate::source::error::{Cause, Fault};
-use crate::source::limits::RECORD_BYTES;
+use crate::source::error::Fault;
+use crate::source::lines::Lines;
+use values::Values;
 
 /// Whether a text starts like an object or an array of objects.
 pub(in crate::source) fn recognises(start: &[u8]) -> bool {
@@ -41,15 +44,15 @@ pub(in crate::source) fn read_lines(text: impl BufRead, sink: &mut dyn Sink) -> 
 
 /// Streams the items of an array, or objects that follow one another.
 pub(in crate::source) fn read(text: impl BufRead, sink: &mut dyn Sink) -> Result<(), Fault> {
-    let mut values = Values { text, line: 1, value: Vec::new() };
+    let mut values = Values::new(text);
     let (mut in_array, mut is_first) = (false, true);
     while let Some(byte) = values.skip_space()? {
         match (byte, in_array) {
             (b'[', false) | (b']', true) => {
                 in_array = !in_array;
-                values.text.consume(1);
+                values.skip_byte();
             }
-            (b',', _) => values.text.consume(1),
+            (b',', _) => values.skip_byte(),
             _ => {
                 let line = values.line;
                 values.read_value()?;
@@ -152,89 +155,10 @@ impl<'de> Visitor<'de> for Object {
         while let Some(field) = map.next_entry()? {
             self.0.push(field);
         }
-        let mut seen =
-            HashSet::with_capacity_and_hasher(self.0.len(), foldhash::fast::RandomState::default());
+        let mut seen = HashSet::with_capacity(self.0.len());
         if let Some((name, _)) = self.0.iter().find(|(name, _)| !seen.insert(name)) {
             return Err(A::Error::custom(format!("the key {name:?} is repeated")));
         }
         Ok(self)
-    }
-}
-
-/// Cuts a stream into values by counting brackets, so that each is parsed, and may fail, alone.
-struct Values<R> {
-    text: R,
-    line: u64,
-    value: Vec<u8>,
-}
-
-impl<R: BufRead> Values<R> {
-    /// Moves to the next byte that is not white space.
-    fn skip_space(&mut self) -> Result<Option<u8>, Fault> {
-        while let Some(&byte) = self.text.fill_buf()?.first() {
-            if !byte.is_ascii_whitespace() {
-                return Ok(Some(byte));
-            }
-            self.line += u64::from(byte == b'\n');
-            self.text.consume(1);
-        }
-        Ok(None)
-    }
-
-    fn read_value(&mut self) -> Result<(), Fault> {
-        self.value.clear();
-        let mut scan = Scan::default();
-        loop {
-            let buffer = self.text.fill_buf()?;
-            let end =
-                buffer.iter().find_map(|&byte| scan.step(byte)).map(|end| end - self.value.len());
-            let length = end.unwrap_or(buffer.len());
-            self.value.extend_from_slice(&buffer[..length]);
-            self.text.consume(length);
-            if self.value.len() > RECORD_BYTES {
-                return Err(Cause::record_too_large().at(self.line));
-            }
-            if end.is_some() || length == 0 {
-                self.line += memchr::memchr_iter(b'\n', &self.value).count() as u64;
-                return Ok(());
-            }
-        }
-    }
-}
-
-#[derive(Default)]
-struct Scan {
-    length: usize,
-    depth: usize,
-    in_string: bool,
-    escaped: bool,
-}
-
-impl Scan {
-    /// Takes the next byte. Gives the value's length, at least 1, once its end is known.
-    fn step(&mut self, byte: u8) -> Option<usize> {
-        self.length += 1;
-        match (self.in_string, byte) {
-            // No string holds a line break, so the record is broken, and the next may not be.
-            (true, b'\n') if self.depth <= 1 => return Some(self.length),
-            (true, _) if self.escaped => self.escaped = false,
-            (true, b'\\') => self.escaped = true,
-            (true, b'"') => {
-                self.in_string = false;
-                return (self.depth == 0).then_some(self.length);
-            }
-            (true, _) => {}
-            (false, b'"') => self.in_string = true,
-            (false, b'{' | b'[') => self.depth += 1,
-            (false, b',' | b']' | b'}' | b'\n') if self.depth == 0 => {
-                return Some((self.length - 1).max(1));
-            }
-            (false, b'}' | b']') => {
-                self.depth -= 1;
-                return (self.depth == 0).then_some(self.length);
-            }
-            (false, _) => {}
-        }
-        None
     }
 }

@@ -2,19 +2,18 @@
 //!
 //! Nothing is ever fetched: no import, no external entity, no remote JSON-LD context.
 
-use std::borrow::Cow;
-use std::io::{self, Read};
+mod xml;
 
-use foldhash::HashMap;
+use oxrdf::Literal;
 pub use oxrdf::{NamedOrBlankNode, Term, Triple};
 pub use oxrdfio::RdfFormat;
-use oxrdfio::{RdfParseError, RdfParser};
+use oxrdfio::{RdfParseError, RdfParser, RdfSyntaxError};
 
-use super::error::{Error, Fault};
+use super::error::Fault;
 
-/// XML entities may make a file this many times larger, and a small file this many bytes.
-const MOST_GROWTH: usize = 20;
-const SMALL_BYTES: usize = 1 << 20;
+/// What relative IRIs are resolved against: one base for all files, so that it stays true when they
+/// move. Alone, it is `rdf:about=""`, the file itself.
+pub(super) const BASE: &str = "file:///";
 
 /// The RDF syntax of a file, by its content or else by its name. `.owl` and `.rdf` files come in all.
 pub fn format(name: &str, text: &str) -> Option<RdfFormat> {
@@ -43,32 +42,16 @@ pub fn format(name: &str, text: &str) -> Option<RdfFormat> {
 
 /// Calls `visit` with each triple of a decoded file, and stops at the first syntax error.
 /// Blank nodes keep their names, which mean nothing outside the file.
-pub fn read(
-    name: &str,
-    text: &str,
-    format: RdfFormat,
-    visit: impl FnMut(Triple),
-) -> Result<(), Error> {
-    parse(text, format, visit).map_err(|fault| fault.in_file(name))
-}
-
-fn parse(text: &str, format: RdfFormat, mut visit: impl FnMut(Triple)) -> Result<(), Fault> {
-    // Relative IRIs need a base. It is one for all files, so that it stays true when they move.
-    let parser = RdfParser::from_format(format).with_base_iri("file:///").expect("a valid IRI");
-    if format != RdfFormat::RdfXml {
-        for quad in parser.for_slice(text) {
-            let line =
-                |error: &oxrdfio::RdfSyntaxError| error.location().map(|at| at.start.line + 1);
-            visit(quad.map_err(|error| invalid(format, line(&error), error.into()))?.into());
-        }
-        return Ok(());
+pub fn read(text: &str, format: RdfFormat, mut visit: impl FnMut(Triple)) -> Result<(), Fault> {
+    let parser = RdfParser::from_format(format).with_base_iri(BASE).expect("a valid IRI");
+    if format == RdfFormat::RdfXml {
+        return xml::read(text, parser, visit);
     }
-    let text = prepare_xml(text)?;
-    let mut lines = CountedLines { rest: text.as_bytes(), finished: 0, line: 1 };
-    let parsed =
-        parser.for_reader(&mut lines).try_for_each(|quad| quad.map(|quad| visit(quad.into())));
-    parsed.map_err(|error| invalid(format, Some(lines.line), error))?;
-    check_closed(&text, lines.line)
+    for quad in parser.for_slice(text) {
+        let line = |error: &RdfSyntaxError| error.location().map(|at| at.start.line + 1);
+        visit(quad.map_err(|error| invalid(format, line(&error), error.into()))?.into());
+    }
+    Ok(())
 }
 
 fn invalid(format: RdfFormat, line: Option<u64>, error: RdfParseError) -> Fault {
@@ -76,103 +59,13 @@ fn invalid(format: RdfFormat, line: Option<u64>, error: RdfParseError) -> Fault 
     Fault::malformed(line, format!("not valid {}: {cause}", format.name()))
 }
 
-/// Hands over a line at a time, because the RDF/XML parser does not say where it failed.
-struct CountedLines<'a> {
-    rest: &'a [u8],
-    finished: u64,
-    line: u64,
-}
-
-impl Read for CountedLines<'_> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let most = self.rest.len().min(buffer.len());
-        let line_end = memchr::memchr(b'\n', &self.rest[..most]).map(|at| at + 1);
-        self.line = self.finished + 1;
-        self.finished += u64::from(line_end.is_some());
-        self.rest.read(&mut buffer[..line_end.unwrap_or(most)])
-    }
-}
-
-/// The parser takes the end of the input for the end of the document, even in a file cut short.
-fn check_closed(text: &str, last_line: u64) -> Result<(), Fault> {
-    let is_name_end = |c: char| c.is_whitespace() || c == '>';
-    let mut names = text.split('<').filter_map(|tag| tag.split(is_name_end).next());
-    match names.find(|name| name.ends_with(":RDF")) {
-        Some(root) if text.rfind(&format!("</{root}")).is_none() => Err(Fault::malformed(
-            last_line,
-            format!("the file ends before </{root}>; it was cut short"),
-        )),
-        _ => Ok(()),
-    }
-}
-
-/// Checks what the parser does not, and rewrites valid XML that it would refuse.
-fn prepare_xml(text: &str) -> Result<Cow<'_, str>, Fault> {
-    if text.contains("<Ontology") && text.contains("<Declaration>") {
-        return Err(Fault::malformed(None, "this is OWL/XML; save it as RDF/XML or Turtle"));
-    }
-    // The text is decoded already, whatever encoding its declaration names.
-    let declared = text.trim_start().strip_prefix("<?xml ").and_then(|rest| rest.split_once("?>"));
-    let text = declared.map_or(text, |(_, rest)| rest);
-    let mut prepared = Cow::Borrowed(text);
-    for quote in check_entities(text)? {
-        prepared.to_mut().replace_range(quote..=quote, "\"");
-    }
-    Ok(prepared)
-}
-
-/// Refuses entities that expand too far, which the parser would follow until memory ran out.
-/// Returns the places of the single quotes around their values, for it knows only double ones.
-fn check_entities(text: &str) -> Result<Vec<usize>, Fault> {
-    const DECLARATION: &str = "<!ENTITY";
-    let (mut sizes, mut total, mut single_quotes) = (HashMap::default(), 0usize, Vec::new());
-    for (at, _) in text.match_indices(DECLARATION) {
-        let rest = &text[at + DECLARATION.len()..];
-        let rest = &rest[..rest.find('<').unwrap_or(rest.len())];
-        let Some((head, quoted)) = rest.find(['"', '\'']).map(|open| rest.split_at(open)) else {
-            continue;
-        };
-        let Some((value, _)) = quoted[1..].split_once(&quoted[..1]) else {
-            continue;
-        };
-        let mut words = head.trim_start().trim_start_matches('%').split_ascii_whitespace();
-        let (name, external) =
-            (words.next().unwrap_or_default().trim_start(), words.next().is_some());
-        if external {
-            let line = text[..at].matches('\n').count() as u64 + 1;
-            return Err(Fault::malformed(
-                line,
-                "an external entity is never read; put its text in the file",
-            ));
-        }
-        if quoted.starts_with('\'') && !value.contains('"') {
-            let open = at + DECLARATION.len() + head.len();
-            single_quotes.extend([open, open + 1 + value.len()]);
-        }
-        let size = expanded_size(value, &sizes);
-        total = total.saturating_add(size);
-        let known = sizes.entry(name).or_default();
-        *known = size.max(*known);
-    }
-    if !sizes.is_empty()
-        && total.saturating_add(expanded_size(text, &sizes))
-            > SMALL_BYTES.max(text.len() * MOST_GROWTH)
-    {
-        let message = format!(
-            "its XML entities expand to over {MOST_GROWTH} times the file's size; write them out"
-        );
-        return Err(Fault::malformed(None, message));
-    }
-    Ok(single_quotes)
-}
-
-fn expanded_size(text: &str, sizes: &HashMap<&str, usize>) -> usize {
-    let references = text.split('&').skip(1).filter_map(|rest| sizes.get(rest.split_once(';')?.0));
-    references.fold(text.len(), |total, &size| total.saturating_add(size))
+/// Whether a literal is typed as text, with or without a language, so that `007` is no number.
+pub fn is_string(literal: &Literal) -> bool {
+    literal.datatype().as_str().to_lowercase().ends_with("string")
 }
 
 /// Whether an IRI belongs to RDF, RDF Schema, OWL, SKOS or XML Schema themselves.
-pub(crate) fn is_built_in(iri: &str) -> bool {
+pub fn is_built_in(iri: &str) -> bool {
     let namespaces = [
         "1999/02/22-rdf-syntax-ns#",
         "2000/01/rdf-schema#",
@@ -208,10 +101,9 @@ mod tests {
 
     fn triples(name: &str, text: &str) -> Result<Vec<String>, String> {
         let mut triples = Vec::new();
-        let read = read(name, text, format(name, text).unwrap(), |triple| {
-            triples.push(triple.to_string())
-        });
-        read.map(|()| triples).map_err(|error| error.to_string())
+        let read =
+            read(text, format(name, text).unwrap(), |triple| triples.push(triple.to_string()));
+        read.map(|()| triples).map_err(|fault| fault.in_file(name).to_string())
     }
 
     fn xml(entities: &str, body: &str) -> String {

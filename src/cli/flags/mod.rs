@@ -1,15 +1,24 @@
 //! The flags that several commands share.
 
-use std::path::{Path, PathBuf};
+mod encoder;
+mod input;
+mod vocabulary;
+
+use std::path::PathBuf;
 
 use anyhow::Context;
 use porul::annotate::Wsd;
 use porul::index::{Index, Settings};
 use porul::query::{Mode, Stage, Stages};
 use porul::rank::{Options, Weights};
-use porul::{refine, source};
+use porul::source;
 
-use super::{Usage, encoder};
+use super::Usage;
+pub use input::{SourceArgs, TopicArgs};
+use vocabulary::FileArgs;
+pub use vocabulary::{OntologyArgs, Vocabulary, VocabularyArgs};
+
+const DEFAULT_INDEX: &str = "index";
 
 #[derive(clap::Args)]
 pub struct IndexArg {
@@ -19,7 +28,7 @@ pub struct IndexArg {
         id = "index",
         value_name = "DIR",
         env = "PORUL_INDEX",
-        default_value = "index"
+        default_value = DEFAULT_INDEX
     )]
     pub path: PathBuf,
 }
@@ -49,12 +58,8 @@ impl ThreadsArg {
     next_help_heading = "Analysis (kept in the index; changing it re-annotates the documents)"
 )]
 pub struct AnalysisArgs {
-    /// Your own vocabulary: SKOS, OWL, OBO, Solr synonyms or a table; repeatable
-    #[arg(long, value_name = "FILE")]
-    ontology: Vec<PathBuf>,
-    /// Your own words for WordNet's concepts, or a bilingual word list; repeatable
-    #[arg(long, value_name = "FILE")]
-    lexicon: Vec<PathBuf>,
+    #[command(flatten)]
+    files: FileArgs,
     /// Your own theme clouds, a table of theme, term and weight [default: learned]
     #[arg(long, value_name = "FILE")]
     themes: Option<PathBuf>,
@@ -68,8 +73,8 @@ pub struct AnalysisArgs {
 impl AnalysisArgs {
     pub fn settings(&self) -> Settings {
         Settings {
-            ontologies: self.ontology.clone(),
-            lexicons: self.lexicon.clone(),
+            ontologies: self.files.ontology.clone(),
+            lexicons: self.files.lexicon.clone(),
             themes: self.themes.clone(),
             wsd: self.wsd,
             threads: self.threads.count(),
@@ -120,9 +125,4 @@ impl RankArgs {
             ..Options::default()
         })
     }
-}
-
-/// Reads a table of properties or actions.
-pub fn read_context(path: &Path) -> anyhow::Result<refine::Context> {
-    Ok(refine::Context::read(&path.to_string_lossy(), source::read_text(path)?.as_bytes())?)
 }
