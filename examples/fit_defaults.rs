@@ -1,6 +1,6 @@
 //! Fits the default weights: `cargo run --release --example fit_defaults -- BEIR_FOLDER...`
 //!
-//! It prints each collection's nDCG@10, and then the weights to copy into `src/rank/weights.rs`.
+//! It prints each collection's nDCG@10, and then the weights to copy into `src/rank/signals.rs`.
 //! A folder named `NAME-titles` is of one family with `NAME`.
 
 use std::path::{Path, PathBuf};
@@ -14,8 +14,8 @@ use porul::source::{self, Topic};
 const START: &str = r#"{
     "title": 0.3, "pairs": 0.2, "spellings": 1, "synonyms": 0.8, "narrower": 0.6, "derived": 0.8,
     "added": 1, "gloss_neighbours": 0.6, "collection_neighbours": 0.5, "other_sense": 0.2,
-    "coverage": 0.15, "necessity": 0.3, "query_aligned": [0.5, 0], "text_aligned": [0.2, 0],
-    "topics": [0.2, 0.5], "themes": 0.2, "fuzzy_rate": 0.15
+    "coverage": 0.15, "necessity": 0.3, "query_aligned": [0.5, 0],
+    "topics": [0.2, 0.5]
 }"#;
 
 fn load(folder: &Path, index: &Path) -> anyhow::Result<(Index, Vec<Topic>, Judgments)> {

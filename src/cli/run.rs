@@ -11,9 +11,6 @@ use porul::source::{self, Topic};
 use super::Outcome;
 use super::flags::{IndexArg, RankArgs, ThreadsArg, TopicArgs};
 
-/// Queries are answered this many at a time, so that output starts early and memory stays flat.
-const BATCH: usize = 1024;
-
 /// Answers a file of queries, and prints a TREC run
 #[derive(clap::Args)]
 #[command(
@@ -47,15 +44,10 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
         let ranking =
             searcher.run(&topic.text, &options).with_context(|| format!("query {}", topic.id))?;
         let mut lines = Vec::new();
-        let hits = ranking.iter().map(|&(doc, score)| (index.id(doc), score));
-        eval::write_ranking(&mut lines, &topic.id, hits, &args.tag)?;
+        eval::write_ranking(&mut lines, &topic.id, ranking, &args.tag)?;
         Ok(lines)
     };
-    let mut out = io::stdout().lock();
-    for batch in topics.chunks(BATCH) {
-        for lines in Searcher::for_each(&index, batch, answer) {
-            out.write_all(&lines?)?;
-        }
-    }
+    let print = |lines: anyhow::Result<Vec<u8>>| anyhow::Ok(io::stdout().write_all(&lines?)?);
+    Searcher::stream(&index, &topics, answer, print)?;
     Ok(Outcome::Done)
 }

@@ -57,7 +57,7 @@ impl System {
             let hits = searcher.run(&topic.text, &self.options);
             let hits = hits.map_err(|source| Error::Search { query: topic.id.clone(), source })?;
             let time = start.elapsed();
-            Ok((Ranking::of(hits.into_iter().map(|(doc, score)| (index.id(doc), score))), time))
+            Ok((Ranking::of(hits.into_iter()), time))
         });
         let answers = answers.into_iter().collect::<Result<Vec<_>>>()?;
         let (rankings, times): (Vec<_>, Vec<Duration>) = answers.into_iter().unzip();

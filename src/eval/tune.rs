@@ -8,7 +8,7 @@ use super::formula::ideal_dcg;
 use super::id::escape;
 use crate::index::Index;
 use crate::query::{Mode, Syntax};
-use crate::rank::{Graded, Options, Result, Searcher, Signals, Weights};
+use crate::rank::{Graded, Options, Result, Searcher, Weights};
 use crate::source::Topic;
 
 /// Tuning aims at nDCG at this rank.
@@ -171,12 +171,9 @@ impl<'a> Tuner<'a> {
         let ideal = ideal_dcg(judgments.pool(&id), CUTOFF) as f32;
         let grade = judgments.grader(&id);
         let gain = |doc| grade(&escape(index.id(doc))).unwrap_or(0) as f32 / ideal.max(1.0);
-        let factors = Weights::factors(index, options.stages());
-        let counted =
-            |signals: Signals| Signals(std::array::from_fn(|at| signals.0[at] * factors.0[at]));
         let (signals, gains) = ranked
             .into_iter()
-            .filter_map(|ranked| Some((counted(*ranked.signals?), gain(ranked.doc))))
+            .filter_map(|ranked| Some((ranked.signals?.within(options.stages()), gain(ranked.doc))))
             .unzip();
         Ok(Example {
             position: Graded::position(index.mean_length()),
@@ -193,7 +190,7 @@ impl<'a> Tuner<'a> {
         weights: impl Fn(&Case) -> &'w Weights + Sync,
     ) -> Result<Vec<f64>> {
         self.for_each_case(|searcher, case| {
-            let Collection { index, judgments, .. } = self.collections[case.collection];
+            let Collection { judgments, .. } = self.collections[case.collection];
             let options = Options {
                 mode,
                 weights: weights(case).clone(),
@@ -201,11 +198,7 @@ impl<'a> Tuner<'a> {
                 ..self.options.clone()
             };
             let ranking = searcher.run(&case.topic.text, &options)?;
-            Ok(judgments.ndcg(
-                &case.topic.id,
-                ranking.iter().map(|&(doc, _)| index.id(doc)),
-                CUTOFF,
-            ))
+            Ok(judgments.ndcg(&case.topic.id, ranking.iter().map(|&(id, _)| id), CUTOFF))
         })
     }
 

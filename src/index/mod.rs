@@ -37,7 +37,7 @@ use tantivy::directory::error::{OpenReadError, OpenWriteError};
 pub use archive::export;
 pub use check::{Checked, check};
 pub use ledger::{Collision, Policy, Summary};
-pub(crate) use postings::{Holders, Posting, Term};
+pub(crate) use postings::{Decoder, Holders, Posting, Term};
 pub use reader::{DocId, Index, Info};
 pub(crate) use record::{Record, wording_hash};
 pub use settings::{Settings, UserFiles};

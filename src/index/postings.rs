@@ -1,7 +1,7 @@
 //! Reads postings across segments, under index-wide document numbers and without deleted documents.
 
 use smallvec::SmallVec;
-use tantivy::postings::{Postings, SegmentPostings, TermInfo};
+use tantivy::postings::{BlockSegmentPostings, Postings, SegmentPostings, TermInfo};
 use tantivy::schema::{Field, IndexRecordOption};
 use tantivy::{DocSet, TERMINATED};
 
@@ -48,14 +48,17 @@ impl Term<'_> {
 }
 
 /// The documents that hold a term or a phrase: counted, but read only if need be.
+#[derive(Clone)]
 pub struct Holders {
     len: usize,
     postings: Stored,
 }
 
+#[derive(Clone)]
 enum Stored {
     /// A field, and a term's place in each segment that has it.
     Lists(Field, SmallVec<[(usize, TermInfo); 2]>),
+    /// A phrase has to be read to be counted.
     Read(Vec<Posting>),
 }
 
@@ -64,94 +67,146 @@ impl Holders {
         self.len
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.len == 0
+    }
+
+    /// The postings, in document order. `index` is the one that they were found in.
+    pub fn postings(&self, index: &Index) -> Result<Vec<Posting>> {
+        let mut postings = Vec::new();
+        Decoder::default().read(index, self, &mut postings)?;
+        Ok(postings)
+    }
+}
+
+/// Reads many lists in turn. Most are short, and cost less to decode than a new cursor does to make.
+#[derive(Default)]
+pub struct Decoder {
+    cursor: Option<(Field, BlockSegmentPostings)>,
+}
+
+impl Decoder {
     /// Appends the postings, in document order. `index` is the one that they were found in.
-    pub fn read(&self, index: &Index, out: &mut Vec<Posting>) -> Result<()> {
-        match &self.postings {
-            Stored::Lists(field, lists) => lists.iter().try_for_each(|(segment, info)| {
-                read_list(&index.segments()[*segment], *field, info, out)
-            }),
-            Stored::Read(postings) => {
-                out.extend_from_slice(postings);
-                Ok(())
+    pub fn read(&mut self, index: &Index, holders: &Holders, out: &mut Vec<Posting>) -> Result<()> {
+        match &holders.postings {
+            Stored::Lists(field, lists) => {
+                for (segment, info) in lists {
+                    self.read_list(&index.segments()[*segment], *field, info, out)?;
+                }
+            }
+            Stored::Read(postings) => out.extend_from_slice(postings),
+        }
+        Ok(())
+    }
+
+    fn read_list(
+        &mut self,
+        segment: &Segment,
+        field: Field,
+        info: &TermInfo,
+        out: &mut Vec<Posting>,
+    ) -> Result<()> {
+        let scale = if field == schema::CONCEPTS { CONCEPT_STEPS.recip() } else { 1.0 };
+        let base = segment.base;
+        self.for_each_block(segment, field, info, |docs, counts| {
+            let start = out.len();
+            out.extend(docs.iter().zip(counts).map(|(&doc, &count)| Posting {
+                doc: base + doc,
+                frequency: count as i32 as f32 * scale,
+            }));
+            if let Some(alive) = segment.reader.alive_bitset() {
+                // Which are deleted cannot be predicted, so each is copied either way.
+                let mut end = start;
+                for (at, &doc) in (start..).zip(docs) {
+                    out[end] = out[at];
+                    end += usize::from(alive.is_alive(doc));
+                }
+                out.truncate(end);
+            }
+        })
+    }
+
+    /// The dictionary still counts deleted documents.
+    fn count_live(&mut self, segment: &Segment, field: Field, info: &TermInfo) -> Result<usize> {
+        let Some(alive) = segment.reader.alive_bitset() else {
+            return Ok(info.doc_freq as usize);
+        };
+        let mut count = 0;
+        self.for_each_block(segment, field, info, |docs, _| {
+            count += docs.iter().filter(|&&doc| alive.is_alive(doc)).count();
+        })?;
+        Ok(count)
+    }
+
+    /// Calls `visit` with the segment's own numbers of documents, live or not, and their frequencies.
+    fn for_each_block(
+        &mut self,
+        segment: &Segment,
+        field: Field,
+        info: &TermInfo,
+        mut visit: impl FnMut(&[u32], &[u32]),
+    ) -> Result<()> {
+        let cursor = self.open(segment, field, info).map_err(Error::damaged)?;
+        while let Some(&last) = cursor.docs().last() {
+            if last >= segment.reader.max_doc() {
+                return Err(Error::damaged("a posting names a document that does not exist"));
+            }
+            // Ids have no frequencies.
+            visit(cursor.docs(), if field == schema::ID { &[1; 128] } else { cursor.freqs() });
+            cursor.advance();
+        }
+        Ok(())
+    }
+
+    fn open(
+        &mut self,
+        segment: &Segment,
+        field: Field,
+        info: &TermInfo,
+    ) -> std::io::Result<&mut BlockSegmentPostings> {
+        let inverted = segment.inverted(field);
+        // A cursor knows the layout of one field's lists.
+        if self.cursor.as_ref().is_some_and(|(last, _)| *last != field) {
+            self.cursor = None;
+        }
+        match &mut self.cursor {
+            Some((_, cursor)) => {
+                inverted.reset_block_postings_from_terminfo(info, cursor)?;
+                Ok(cursor)
+            }
+            none => {
+                let option = IndexRecordOption::WithFreqs;
+                let cursor = inverted.read_block_postings_from_terminfo(info, option)?;
+                Ok(&mut none.insert((field, cursor)).1)
             }
         }
     }
-}
-
-impl From<Vec<Posting>> for Holders {
-    fn from(postings: Vec<Posting>) -> Self {
-        Self { len: postings.len(), postings: Stored::Read(postings) }
-    }
-}
-
-fn read_list(
-    segment: &Segment,
-    field: Field,
-    info: &TermInfo,
-    out: &mut Vec<Posting>,
-) -> Result<()> {
-    let scale = if field == schema::CONCEPTS { CONCEPT_STEPS.recip() } else { 1.0 };
-    let blocks = segment
-        .inverted(field)
-        .read_block_postings_from_terminfo(info, IndexRecordOption::WithFreqs);
-    let mut blocks = blocks.map_err(Error::damaged)?;
-    let posting = |(&doc, &count): (&u32, &u32)| Posting {
-        doc: segment.base + doc,
-        frequency: count as i32 as f32 * scale,
-    };
-    while let Some(&last) = blocks.docs().last() {
-        if last >= segment.reader.max_doc() {
-            return Err(Error::damaged("a posting names a document that does not exist"));
-        }
-        // Ids have no frequencies.
-        let block =
-            blocks.docs().iter().zip(if field == schema::ID { &[1; 128] } else { blocks.freqs() });
-        match segment.reader.alive_bitset() {
-            None => out.extend(block.map(posting)),
-            Some(alive) => out.extend(block.filter(|(doc, _)| alive.is_alive(**doc)).map(posting)),
-        }
-        blocks.advance();
-    }
-    Ok(())
 }
 
 impl Index {
     pub(crate) fn holders(&self, term: Term) -> Result<Holders> {
-        let (mut len, mut lists, mut has_deletes) = (0, SmallVec::new(), false);
+        let (mut len, mut lists, mut decoder) = (0, SmallVec::new(), Decoder::default());
         for (number, segment) in self.segments().iter().enumerate() {
             if let Some(info) = term.find(segment)? {
-                len += info.doc_freq as usize;
-                has_deletes |= segment.reader.has_deletes();
+                len += decoder.count_live(segment, term.field(), &info)?;
                 lists.push((number, info));
             }
         }
-        let holders = Holders { len, postings: Stored::Lists(term.field(), lists) };
-        if !has_deletes {
-            return Ok(holders);
-        }
-        // The dictionary still counts deleted documents.
-        let mut live = Vec::with_capacity(len.min(self.lengths().len()));
-        holders.read(self, &mut live)?;
-        Ok(live.into())
+        Ok(Holders { len, postings: Stored::Lists(term.field(), lists) })
     }
 
     /// The documents that hold these stems next to each other, in this order.
     pub(crate) fn phrase_holders(&self, stems: &[String]) -> Result<Holders> {
-        match stems {
-            [stem] => self.holders(Term::Stem(stem)),
-            _ => Ok(self.phrase_postings(stems)?.into()),
+        if let [stem] = stems {
+            return self.holders(Term::Stem(stem));
         }
+        let postings = self.phrase_postings(stems)?;
+        Ok(Holders { len: postings.len(), postings: Stored::Read(postings) })
     }
 
-    /// Appends a term's postings, in document order.
-    pub(crate) fn read_postings(&self, term: Term, out: &mut Vec<Posting>) -> Result<()> {
-        self.holders(term)?.read(self, out)
-    }
-
+    /// A term's postings, in document order.
     pub(crate) fn postings(&self, term: Term) -> Result<Vec<Posting>> {
-        let mut postings = Vec::new();
-        self.read_postings(term, &mut postings)?;
-        Ok(postings)
+        self.holders(term)?.postings(self)
     }
 
     /// The number of live documents that hold a term.
@@ -192,35 +247,29 @@ impl Index {
     ) -> Result<()> {
         /// How many terms can be streamed in the time that one is looked up.
         const LOOKUP_COST: usize = 4;
+        let mut decoder = Decoder::default();
         for segment in self.segments() {
-            let inverted = segment.inverted(schema::CONCEPTS);
             let mut read = |place: usize, info: &TermInfo| {
-                let mut blocks =
-                    inverted.read_block_postings_from_terminfo(info, IndexRecordOption::Basic)?;
-                while !blocks.docs().is_empty() {
-                    let docs = blocks.docs().iter().filter(|&&doc| doc < segment.reader.max_doc());
-                    docs.for_each(|doc| visit(place, segment.base + doc));
-                    blocks.advance();
-                }
-                Ok::<_, std::io::Error>(())
+                decoder.for_each_block(segment, schema::CONCEPTS, info, |docs, _| {
+                    docs.iter().for_each(|doc| visit(place, segment.base + doc));
+                })
             };
-            if concepts.len() * LOOKUP_COST < inverted.terms().num_terms() {
+            let terms = segment.inverted(schema::CONCEPTS).terms();
+            if concepts.len() * LOOKUP_COST < terms.num_terms() {
                 for (place, &concept) in concepts.iter().enumerate() {
-                    Term::Concept(concept)
-                        .find(segment)?
-                        .map_or(Ok(()), |info| read(place, &info))
-                        .map_err(Error::damaged)?;
+                    if let Some(info) = Term::Concept(concept).find(segment)? {
+                        read(place, &info)?;
+                    }
                 }
                 continue;
             }
-            let mut stream = inverted.terms().stream().map_err(Error::damaged)?;
+            let mut stream = terms.stream().map_err(Error::damaged)?;
             while let Some((key, info)) = stream.next() {
                 let concept =
                     ConceptId(u32::from_be_bytes(key.try_into().map_err(Error::damaged)?));
-                concepts
-                    .binary_search(&concept)
-                    .map_or(Ok(()), |place| read(place, info))
-                    .map_err(Error::damaged)?;
+                if let Ok(place) = concepts.binary_search(&concept) {
+                    read(place, info)?;
+                }
             }
         }
         Ok(())

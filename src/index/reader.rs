@@ -7,6 +7,7 @@ use fixedbitset::FixedBitSet;
 use serde::Serialize;
 
 use super::archive::Origin;
+use super::blobs::Blobs;
 use super::commit::{Commit, Manifest};
 use super::folder::Folder;
 use super::segment::Segment;
@@ -18,6 +19,7 @@ use crate::ontology::facts::Facts;
 use crate::source::{self, Document, NamedFile};
 use crate::text;
 use crate::themes::{Clouds, Model};
+use crate::vector;
 
 /// A document's number within one opened [`Index`]. Unlike its id, it changes between commits.
 pub type DocId = u32;
@@ -278,6 +280,32 @@ impl Index {
     pub(crate) fn record(&self, doc: DocId) -> Record<'_> {
         let (segment, doc) = self.locate(doc);
         Record::decode(segment.records.get(doc))
+    }
+
+    /// The [`record`](Self::record) of each of these documents.
+    pub(crate) fn records(&self, docs: impl Iterator<Item = DocId>) -> Vec<Record<'_>> {
+        self.gather(docs, |segment| &segment.records).into_iter().map(Record::decode).collect()
+    }
+
+    /// The [`id`](Self::id) of each of these documents.
+    pub(crate) fn ids(&self, docs: impl Iterator<Item = DocId>) -> Vec<&str> {
+        let ids = self.gather(docs, |segment| &segment.ids);
+        ids.into_iter().map(|id| str::from_utf8(id).unwrap_or_default()).collect()
+    }
+
+    /// Each document's blob. They lie far apart, so all are asked of memory before any is read.
+    fn gather(
+        &self,
+        docs: impl Iterator<Item = DocId>,
+        file: impl Fn(&Segment) -> &Blobs,
+    ) -> Vec<&[u8]> {
+        let blob = |doc| {
+            let (segment, doc) = self.locate(doc);
+            let blob = file(segment).get(doc);
+            vector::prefetch_start(blob);
+            blob
+        };
+        docs.map(blob).collect()
     }
 
     /// The number of content words of every document, deleted or not, by [`DocId`].

@@ -1,13 +1,11 @@
 //! Settles the senses of a query's words, for which the query itself gives little context.
 
-use super::{Query, Stage, Stages};
+use super::{Query, Stage, Stages, Unit};
 use crate::annotate::UnitKind;
 use crate::index::{self, Index, Term};
 use crate::lexicon::Lexicon;
 use crate::ontology::ConceptId;
 
-/// Senses less probable than this are shown, but not searched for.
-pub const LEAST_PROBABILITY: f32 = 0.15;
 /// Senses less probable than this are not worth a look at the collection.
 const NEGLIGIBLE: f32 = 0.02;
 
@@ -21,14 +19,15 @@ pub fn settle(query: &mut Query, stages: Stages, index: &Index) -> index::Result
         }
         // A sense cannot be this word's in more documents than hold the word, so a collection
         // without the word leaves the probabilities as they are.
-        let holding = index.doc_freq(Term::Stem(&query.terms[unit.terms[0]].stem))?;
+        let holding = query.terms[unit.terms[0]].holders.len();
         for (concept, probability) in &mut unit.senses {
-            let used = if *probability < NEGLIGIBLE {
-                0
-            } else {
-                index.doc_freq(Term::Concept(*concept))?
-            };
-            *probability *= (used.min(holding) as f32 + 2.0).sqrt();
+            let mut used = 0;
+            if *probability >= NEGLIGIBLE {
+                let holders = index.holders(Term::Concept(*concept))?;
+                used = holders.len().min(holding);
+                query.counted_senses.insert(*concept, holders);
+            }
+            *probability *= (used as f32 + 2.0).sqrt();
         }
         let total: f32 = unit.senses.iter().map(|(_, probability)| probability).sum();
         unit.senses.iter_mut().for_each(|(_, probability)| *probability /= total);
@@ -43,7 +42,7 @@ pub fn settle(query: &mut Query, stages: Stages, index: &Index) -> index::Result
 }
 
 /// Adds the word's other senses at probability 0: a document that uses one of them means something else.
-fn add_unlikely_senses(unit: &mut super::Unit) {
+fn add_unlikely_senses(unit: &mut Unit) {
     for &synset in Lexicon::embedded().lookup(&unit.text).iter().flat_map(|entry| entry.synsets()) {
         if unit.senses.iter().all(|&(sense, _)| sense != synset.into()) {
             unit.senses.push((synset.into(), 0.0));
@@ -56,13 +55,4 @@ fn first_sense(word: &str, senses: &[(ConceptId, f32)]) -> ConceptId {
     let entries = Lexicon::embedded().lookup(word);
     let mut listed = entries.iter().flat_map(|entry| entry.synsets()).map(|&synset| synset.into());
     listed.find(|concept| senses.iter().any(|(sense, _)| sense == concept)).unwrap_or(senses[0].0)
-}
-
-impl super::Unit {
-    /// The senses that are searched for: the most probable, and any other that is plausible.
-    pub(crate) fn likely_senses(&self) -> &[(ConceptId, f32)] {
-        let plausible =
-            self.senses.iter().take_while(|(_, probability)| *probability >= LEAST_PROBABILITY);
-        &self.senses[..plausible.count().max(1)]
-    }
 }

@@ -1,15 +1,15 @@
 //! The four operators. Whatever does not quite fit one of them is ordinary text.
 
-use std::collections::HashSet;
 use std::ops::Range;
+
+use foldhash::HashSet;
 
 use crate::ontology::{ConceptId, Ontology};
 
 /// Whether a query may hold operators.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Syntax {
     /// `"an exact phrase"`, `-excluded`, `*emphasised*` and `bank#2` have their meanings.
-    #[default]
     Operators,
     /// All is text, as in the topics of a test set.
     Plain,

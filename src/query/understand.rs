@@ -1,22 +1,21 @@
 //! Builds a query: operators, words, senses, then stand-ins.
 
+use std::cmp::Reverse;
 use std::ops::Range;
 
-use hashbrown::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::syntax::{self, Parsed, Syntax};
-use super::{EMPHASISED_WEIGHT, MAX_EXPANSION, Query, Stage, Stages, TYPED_WEIGHT, Term, Unit};
-use super::{
-    compounds, enhance, importance, names, neighbours, relations, senses, spelling, translate,
-};
-use crate::annotate::{Annotation, Annotator, UnitKind};
+use super::{EMPHASISED_WEIGHT, Query, Stage, Stages, TYPED_WEIGHT, Term, Unit};
+use super::{expand, importance, senses};
+use crate::annotate::{Annotation, Annotator, UnitKind, Word};
 use crate::index::{self, Index, wording_hash};
 use crate::lexicon::StemKey;
 use crate::text;
 
 impl Query {
     /// Reads a query for this index. `annotator` must be the index's.
-    pub(crate) fn understand(
+    pub fn understand(
         typed: &str,
         syntax: Syntax,
         stages: Stages,
@@ -42,14 +41,14 @@ impl Query {
             excluded: phrases(&mut parsed.excluded.iter().map(String::as_str)),
             ..Self::default()
         };
-        let term_of_word = query.collect_terms(&parsed, &annotation, annotator);
+        let term_of_word = query.collect_terms(&parsed, &annotation, annotator, index)?;
         query.collect_units(&parsed, &annotation, &term_of_word);
         if !stages.is_keyword() {
             senses::settle(&mut query, stages, index)?;
             if stages.has(Stage::Wording) {
                 importance::weigh(&mut query);
             }
-            query.expand(stages, index)?;
+            expand::add_stand_ins(&mut query, stages, index)?;
         }
         Ok(query)
     }
@@ -60,51 +59,23 @@ impl Query {
         parsed: &Parsed,
         annotation: &Annotation,
         annotator: &Annotator,
-    ) -> Vec<Option<usize>> {
-        let words = &annotation.words;
-        let is_chosen =
-            |start: u32| parsed.senses.iter().any(|(span, _)| span.contains(&(start as usize)));
-        let mut counts: Vec<bool> =
-            words.iter().map(|word| !word.stop || is_chosen(word.start)).collect();
-        let labels = annotation
-            .units
-            .iter()
-            .filter(|unit| unit.kind == UnitKind::Label)
-            .map(|unit| places(&unit.words));
-        // Stop words count where there is nothing else: in a label such as IT, or in the whole query.
-        for stretch in labels.chain(std::iter::once(0..words.len())) {
-            if !counts[stretch.clone()].contains(&true) {
-                counts[stretch].fill(true);
-            }
-        }
-        let mut numbers = HashMap::new();
-        let mut term_of = |word: &crate::annotate::Word| {
-            let span = word.start as usize..word.end as usize;
+        index: &Index,
+    ) -> index::Result<Vec<Option<usize>>> {
+        let mut numbers = HashMap::default();
+        let mut term_of = |word: &Word| {
             let number = *numbers.entry(word.stem).or_insert(self.terms.len());
             if number == self.terms.len() {
-                let stem = annotator.stem(word.stem);
-                self.terms.push(Term {
-                    text: parsed.text[span.clone()].into(),
-                    normal: annotator.normal(word.form).into(),
-                    stem: stem.into(),
-                    weight: 0.0,
-                    importance: 1.0,
-                    correction: None,
-                    stand_ins: Vec::new(),
-                    key: StemKey::of(stem),
-                    script: word.script,
-                    is_stop_word: word.stop,
-                    unit: None,
-                });
+                self.terms.push(Term::new(word, &parsed.text, annotator, index)?);
             }
             let is_emphasised =
-                parsed.emphases.iter().any(|emphasis| emphasis.contains(&span.start));
+                parsed.emphases.iter().any(|emphasis| emphasis.contains(&(word.start as usize)));
             self.terms[number].weight +=
                 if is_emphasised { EMPHASISED_WEIGHT } else { TYPED_WEIGHT };
             self.sequence.push(number);
-            number
+            Ok(number)
         };
-        words.iter().zip(counts).map(|(word, counts)| counts.then(|| term_of(word))).collect()
+        let words = annotation.words.iter().zip(words_that_count(parsed, annotation));
+        words.map(|(word, counts)| counts.then(|| term_of(word)).transpose()).collect()
     }
 
     fn collect_units(
@@ -155,42 +126,49 @@ impl Query {
             }
         }
         // A repeated word keeps the senses of its first occurrence.
-        let mut seen = hashbrown::HashSet::new();
+        let mut seen = HashSet::default();
         self.units.retain(|unit| !unit.terms.is_empty() && seen.insert(unit.terms.clone()));
-        self.units.sort_by_key(|unit| (unit.span.start, std::cmp::Reverse(unit.span.end)));
+        self.units.sort_by_key(|unit| (unit.span.start, Reverse(unit.span.end)));
         for (number, unit) in self.units.iter().enumerate() {
             unit.terms.iter().for_each(|&term| _ = self.terms[term].unit.get_or_insert(number));
         }
     }
+}
 
-    fn expand(&mut self, stages: Stages, index: &Index) -> index::Result<()> {
-        if stages.has(Stage::Spelling) {
-            spelling::add_variants(self, index)?;
-            compounds::add_compounds(self, index)?;
-        }
-        if stages.has(Stage::Relations) {
-            translate::add_translations(self, index)?;
-        }
-        if stages.has(Stage::Sound) {
-            names::add_names(self, index)?;
-        }
-        if stages.has(Stage::Relations) {
-            relations::add_concepts(self, index.ontology());
-            enhance::add_similar_terms(self, index.ontology());
-        }
-        neighbours::add_neighbours(self, stages, index)?;
-        // Stand-ins were added best first, so each term keeps the best that fit its share.
-        let share = MAX_EXPANSION / self.terms.len().max(1);
-        for term in &mut self.terms {
-            let mut left = share;
-            term.stand_ins.retain_mut(|stand_in| {
-                stand_in.members.truncate(left);
-                left -= stand_in.members.len();
-                !stand_in.members.is_empty()
-            });
-        }
-        Ok(())
+impl Term {
+    fn new(word: &Word, text: &str, annotator: &Annotator, index: &Index) -> index::Result<Self> {
+        let stem = annotator.stem(word.stem);
+        Ok(Self {
+            text: text[word.start as usize..word.end as usize].into(),
+            normal: annotator.normal(word.form).into(),
+            stem: stem.into(),
+            holders: index.holders(index::Term::Stem(stem))?,
+            weight: 0.0,
+            importance: 1.0,
+            correction: None,
+            stand_ins: Vec::new(),
+            key: StemKey::of(stem),
+            script: word.script,
+            is_stop_word: word.stop,
+            unit: None,
+        })
     }
+}
+
+/// Stop words count only if their sense is chosen, or where there is nothing else: in a label such
+/// as IT, or in the whole query.
+fn words_that_count(parsed: &Parsed, annotation: &Annotation) -> Vec<bool> {
+    let is_chosen =
+        |word: &Word| parsed.senses.iter().any(|(span, _)| span.contains(&(word.start as usize)));
+    let mut counts: Vec<_> =
+        annotation.words.iter().map(|word| !word.stop || is_chosen(word)).collect();
+    let labels = annotation.units.iter().filter(|unit| unit.kind == UnitKind::Label);
+    for stretch in labels.map(|unit| places(&unit.words)).chain(std::iter::once(0..counts.len())) {
+        if !counts[stretch.clone()].contains(&true) {
+            counts[stretch].fill(true);
+        }
+    }
+    counts
 }
 
 fn places(words: &Range<u32>) -> Range<usize> {

@@ -1,5 +1,7 @@
 //! The two halves of BM25, in Lucene's form.
 
+use crate::index::Index;
+
 #[derive(Clone, Copy)]
 pub struct Bm25 {
     documents: f32,
@@ -10,10 +12,14 @@ pub struct Bm25 {
 }
 
 impl Bm25 {
-    pub fn new(k1: f32, b: f32, documents: usize, mean_length: f32) -> Self {
+    pub fn new(k1: f32, b: f32, index: &Index) -> Self {
         // The floor keeps 0 / 0 away from a missing word when k1 or the length is 0.
         let fixed = (k1 * (1.0 - b)).max(1e-6);
-        Self { documents: documents as f32, fixed, per_word: k1 * b / mean_length.max(1.0) }
+        Self {
+            documents: index.len() as f32,
+            fixed,
+            per_word: k1 * b / index.mean_length().max(1.0),
+        }
     }
 
     /// The same for texts this many times as long, such as titles.

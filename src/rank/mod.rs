@@ -1,52 +1,50 @@
-//! Candidates, then reranking, then reasons.
+//! Candidates, then reranking, then reasons. [`Searcher`] is the way in.
 //!
-//! `retrieve` scores postings and keeps the best [`RERANK_DEPTH`] candidates. `rerank` sees nothing
-//! of them but their records: it measures each [`Signal`], and their weighted sum is the score.
-//! `present` reads the stored text of the few hits that are shown, and says why each matched.
-//! `conditions` narrows and orders the same search by `grades` of fields, and `relax` widens it.
-//! `similar` and `group` compare documents with one another, and `about` ranks them by individuals.
+//! A query passes three stages, each of which has a folder:
+//!
+//! 1. `retrieve` scores postings, and keeps the best candidates that `filter` accepts.
+//! 2. `rerank` sees nothing of them but their records. It measures each [`Signal`], and their sum
+//!    under the [`Weights`] is the score.
+//! 3. `present` reads the stored text of the few hits that are shown, and says why each matched.
+//!
+//! Two more folders build other searches on these. `conditions` orders documents by their fields,
+//! and widens a query that none meets. `explore` finds documents that are like one another, or that
+//! are about given individuals.
 
-mod about;
-mod alignment;
+mod batch;
 mod bm25;
-mod chains;
 mod conditions;
-mod degrees;
-mod encoded;
-mod entities;
-mod explain;
-mod grades;
-mod group;
-mod likeness;
-mod matching;
-mod plan;
+mod explore;
+mod filter;
+mod options;
 mod present;
-mod relax;
+mod ranked;
+mod request;
 mod rerank;
-mod resemblance;
 mod results;
 mod retrieve;
 mod searcher;
-mod similar;
-mod snippet;
-mod sound;
+mod signals;
 mod themed;
 mod weights;
 
-pub use about::{About, Evidence};
-pub use conditions::{ConditionGrade, Fit, Tier};
-pub use encoded::{ENCODER_DEPTH, Embed, Embedding, Role};
-pub use group::{Group, MAX_GROUPED_HITS, USUAL_GROUPED_HITS};
-pub use relax::{Relax, Relaxed, Round, Widening};
-pub(crate) use rerank::Ranked;
+pub use conditions::{ConditionGrade, Fit, Relax, Relaxed, Round, Tier, Widening};
+pub use explore::{About, Evidence, Group, USUAL_GROUPED_HITS};
+pub use options::Options;
+use ranked::Ranked;
+use request::Request;
+pub use rerank::{Embed, Embedding, Role};
 pub use results::*;
-pub use searcher::{Options, Searcher};
-pub(crate) use weights::Signals;
-pub use weights::{Graded, Signal, Weights};
+pub use searcher::Searcher;
+pub use signals::Signal;
+pub(crate) use signals::Signals;
+pub use weights::{Graded, Weights};
 
 /// How many candidates are reranked. It does not follow the number of hits asked for, so that pages
 /// of one result list agree.
-pub const RERANK_DEPTH: usize = 128;
+const RERANK_DEPTH: usize = 128;
+/// A long document is compared as a whole by this many of its first content words.
+const PROFILED_WORDS: usize = 1000;
 
 /// Why a search failed.
 #[derive(Debug, thiserror::Error)]
@@ -66,8 +64,8 @@ pub enum Error {
     /// The index has no document with this id.
     #[error("the index has no document {0:?}; `porul search` shows each hit's id")]
     UnknownDocument(String),
-    /// The page is past [`MAX_GROUPED_HITS`].
-    #[error("{0} hits are too many to group; the limit is {MAX_GROUPED_HITS}")]
+    /// The page has more hits than can be grouped.
+    #[error("{0} hits are too many to group; the limit is {limit}", limit = explore::MAX_GROUPED_HITS)]
     TooManyToGroup(usize),
     /// A file of weights is not valid.
     #[error("{0}")]

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde_json::Value;
 
-use super::entities::Entities;
+use super::rerank::entities::Entities;
 use super::{Options, Searcher, Signal};
 use crate::index::{Index, Settings, Term, Writer};
 use crate::lexicon::StemKey;
@@ -111,11 +111,11 @@ fn keyword_search_is_the_top_of_naive_bm25() {
         let (found, mut expected) =
             (searcher.run(&query, &options).unwrap(), naive_bm25(&texts, &query));
         assert_eq!(found.len(), expected.len().min(options.limit));
-        for &(doc, score) in &found {
-            assert!((score - expected.remove(index.id(doc)).unwrap()).abs() < 1e-4, "{query}");
+        for &(id, score) in &found {
+            assert!((score - expected.remove(id).unwrap()).abs() < 1e-4, "{query}");
         }
         assert!(expected.values().all(|left_out| *left_out < found[found.len() - 1].1 + 1e-4));
-        assert!(found.is_sorted_by(|a, b| (a.1, index.id(a.0)) > (b.1, index.id(b.0))));
+        assert!(found.is_sorted_by(|a, b| (a.1, a.0) > (b.1, b.0)));
     }
 }
 
@@ -178,9 +178,9 @@ fn order_and_segments_do_not_change_a_ranking_nor_does_its_length() {
     random.shuffle(&mut shuffled);
     let second = indexed(&[shuffled], &[], &[]);
     let ranking = |index: &Index, query, limit| {
-        let ranked =
-            Searcher::new(index).run(query, &Options { limit, ..Options::default() }).unwrap();
-        ranked.into_iter().map(|(doc, score)| (index.id(doc).to_owned(), score)).collect::<Vec<_>>()
+        let mut searcher = Searcher::new(index);
+        let ranked = searcher.run(query, &Options { limit, ..Options::default() }).unwrap();
+        ranked.into_iter().map(|(id, score)| (id.to_owned(), score)).collect::<Vec<_>>()
     };
     for query in ["dog", "couch by the river", "loans"] {
         let all = ranking(&first.index, query, 1000);

@@ -2,7 +2,7 @@
 
 use std::io;
 
-use hashbrown::HashMap;
+use foldhash::{HashMap, HashSet};
 use serde::Serialize;
 use smallvec::SmallVec;
 
@@ -58,7 +58,7 @@ impl Clouds {
             if table.header.is_some() { table.column(COLUMNS[at]) } else { Some(at) }
         };
         let columns = [0, 1, 2].map(column);
-        let (mut clouds, mut numbers) = (Vec::<Cloud>::new(), HashMap::new());
+        let (mut clouds, mut numbers) = (Vec::<Cloud>::new(), HashMap::default());
         for row in &table.rows {
             let fault = |cause| Error::Row { file: name.into(), line: row.line, cause };
             let [theme, term, weight] = columns.map(|at| {
@@ -84,7 +84,7 @@ impl Clouds {
         for Cloud { terms, .. } in &mut clouds {
             // Forms of one word are one term, which keeps its highest weight.
             terms.sort_by(|a, b| b.weight.total_cmp(&a.weight));
-            let mut seen = hashbrown::HashSet::new();
+            let mut seen = HashSet::default();
             terms.retain(|term| seen.insert(term.keys.clone()));
         }
         if clouds.is_empty() {

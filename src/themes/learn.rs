@@ -47,7 +47,7 @@ impl Model {
                 directions.extend(vector::quantise(topic).map(i8::cast_unsigned));
             }
         }
-        Self { words, directions, themes, rare_idf: idf(documents, 1), ..Self::default() }
+        Self::new(words, directions.into(), themes, idf(documents, 1))
     }
 }
 

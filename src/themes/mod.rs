@@ -6,14 +6,16 @@ mod learn;
 mod model;
 mod rows;
 mod shares;
+mod topics;
 
 pub use clouds::{Cloud, CloudTerm, Clouds};
-pub use fuzzy::{distance, rate};
+pub(crate) use fuzzy::{distance, rate};
 pub(crate) use learn::{MAX_SAMPLED_WORDS_EACH, sample_size};
-pub(crate) use model::{Model, TOPIC_DIMENSIONS};
+pub(crate) use model::Model;
+pub(crate) use topics::{Topic, Topics};
 
 /// The most themes that a table may hold.
-pub const MAX_THEMES: usize = 1000;
+const MAX_THEMES: usize = 1000;
 
 /// Why a table of theme clouds could not be read.
 #[derive(Debug, thiserror::Error)]

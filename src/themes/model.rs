@@ -1,5 +1,6 @@
 //! What is learned from a collection: its vocabulary, a topic vector for each word, and clouds.
 
+use bytes::Bytes;
 use serde::{Deserialize, Serialize};
 
 use super::clouds::{Cloud, CloudTerm, Clouds};
@@ -10,21 +11,21 @@ use crate::vector;
 /// The length of a topic vector.
 pub const TOPIC_DIMENSIONS: usize = 96;
 
-#[derive(Default, Serialize, Deserialize)]
+/// For each theme, rows of the vocabulary and their weights, heaviest first.
+type Themes = Vec<Vec<(u32, f32)>>;
+
+#[derive(Default)]
 pub struct Model {
     /// Commonest first.
-    pub(super) words: Vec<Word>,
+    words: Vec<Word>,
     /// The direction of each word's topic vector. Empty if the collection is too small for topics.
-    pub(super) directions: Vec<u8>,
-    /// Rows of `words` and their weights, heaviest first.
-    pub(super) themes: Vec<Vec<(u32, f32)>>,
+    directions: Bytes,
+    themes: Themes,
     /// The idf of a word that the sample held at most once.
-    pub(super) rare_idf: f32,
-    #[serde(skip)]
-    pub(super) rows: Rows,
-    /// Each word's idf and length again, packed so that they stay in the cache.
-    #[serde(skip)]
-    pub(super) scales: Vec<(f32, f32)>,
+    rare_idf: f32,
+    rows: Rows,
+    /// Each word's idf times the length of its topic vector, packed so that they stay in the cache.
+    scales: Vec<f32>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -37,47 +38,34 @@ pub(super) struct Word {
     pub length: f32,
 }
 
-/// What the model knows of one stem.
-#[derive(Clone, Copy)]
-pub struct Usage<'a> {
-    pub idf: f32,
-    /// The topic vector's direction and length.
-    pub topic: Option<(&'a [i8; TOPIC_DIMENSIONS], f32)>,
-}
-
 impl Model {
+    pub(super) fn new(words: Vec<Word>, directions: Bytes, themes: Themes, rare_idf: f32) -> Self {
+        let mut rows = Rows::default();
+        words.iter().for_each(|word| _ = rows.push(word.key));
+        let scales = words.iter().map(|word| word.idf * word.length).collect();
+        Self { words, directions, themes, rare_idf, rows, scales }
+    }
+
     pub fn encode(&self) -> Vec<u8> {
-        postcard::to_stdvec(self).expect("plain data always serialises")
+        let parts = (&self.words, &self.directions[..], &self.themes, self.rare_idf);
+        postcard::to_stdvec(&parts).expect("plain data always serialises")
     }
 
-    pub fn decode(bytes: &[u8]) -> postcard::Result<Self> {
-        let mut model: Self = postcard::from_bytes(bytes)?;
-        for word in &model.words {
-            model.rows.push(word.key);
-            model.scales.push((word.idf, word.length));
-        }
-        Ok(model)
+    /// The directions, which are most of the bytes, stay in place.
+    pub fn decode(bytes: &Bytes) -> postcard::Result<Self> {
+        let (words, directions, themes, rare_idf) = postcard::from_bytes(bytes)?;
+        Ok(Self::new(words, bytes.slice_ref(directions), themes, rare_idf))
     }
 
-    /// The size of the vocabulary.
-    pub fn len(&self) -> usize {
-        self.words.len()
-    }
-
+    /// A stem's place in the vocabulary.
     #[inline]
-    pub fn row(&self, key: StemKey) -> Option<usize> {
+    pub(super) fn row(&self, key: StemKey) -> Option<usize> {
         self.rows.get(key)
     }
 
-    #[inline]
-    pub fn usage_at(&self, row: usize) -> Usage<'_> {
-        let (idf, length) = self.scales[row];
-        Usage { idf, topic: self.directions().get(row).map(|direction| (direction, length)) }
-    }
-
-    #[inline]
-    pub fn usage(&self, key: StemKey) -> Usage<'_> {
-        self.row(key).map_or(Usage { idf: self.rare_idf, topic: None }, |row| self.usage_at(row))
+    /// A stem's idf in the sample.
+    pub fn idf(&self, key: StemKey) -> f32 {
+        self.row(key).map_or(self.rare_idf, |row| self.words[row].idf)
     }
 
     /// The commonest form of a stem in the sample.
@@ -92,10 +80,8 @@ impl Model {
         least: f32,
         limit: usize,
     ) -> impl Iterator<Item = (&str, f32)> {
-        let near = self
-            .usage(key)
-            .topic
-            .map(|(direction, _)| vector::nearest(self.directions(), direction, least, limit + 1));
+        let direction = self.row(key).and_then(|row| self.directions().get(row));
+        let near = direction.map(|own| vector::nearest(self.directions(), own, least, limit + 1));
         let words =
             near.into_iter().flatten().map(|(row, cosine)| (&self.words[row as usize], cosine));
         words
@@ -131,8 +117,13 @@ impl Model {
         Clouds::new(clouds, true)
     }
 
-    #[inline]
-    fn directions(&self) -> &[[i8; TOPIC_DIMENSIONS]] {
+    /// By row, what a direction counts for each time that its word occurs.
+    pub(super) fn scales(&self) -> &[f32] {
+        &self.scales
+    }
+
+    /// By row.
+    pub(super) fn directions(&self) -> &[[i8; TOPIC_DIMENSIONS]] {
         bytemuck::cast_slice(&self.directions).as_chunks().0
     }
 }

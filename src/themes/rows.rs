@@ -1,6 +1,6 @@
 //! Numbers stems as the rows of a table.
 
-use hashbrown::HashMap;
+use foldhash::HashMap;
 
 use crate::lexicon::StemKey;
 

@@ -9,7 +9,7 @@ use std::path::PathBuf;
 use anyhow::Context;
 use porul::annotate::Wsd;
 use porul::index::{Index, Settings};
-use porul::query::{Mode, Stage, Stages};
+use porul::query::{Mode, Stage};
 use porul::rank::{Options, Weights};
 use porul::source;
 
@@ -108,7 +108,9 @@ pub struct RankArgs {
 
 impl RankArgs {
     pub fn options(&self) -> anyhow::Result<Options> {
-        if self.encoder.is_some() && Stages::new(self.mode, &self.without).is_keyword() {
+        let options =
+            Options { mode: self.mode, without: self.without.clone(), ..Options::default() };
+        if self.encoder.is_some() && options.is_keyword() {
             let conflict = "--encoder is a stage of semantic search, and keyword search has none";
             return Err(Usage(conflict.into()).into());
         }
@@ -118,11 +120,9 @@ impl RankArgs {
             None => Weights::default(),
         };
         Ok(Options {
-            mode: self.mode,
-            without: self.without.clone(),
             weights,
             encoder: self.encoder.as_deref().map(encoder::load).transpose()?,
-            ..Options::default()
+            ..options
         })
     }
 }

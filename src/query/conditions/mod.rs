@@ -12,7 +12,7 @@ use crate::ontology::{Definition, Degree, Meaning, Trapezoid};
 /// The most requirements in one query, once its combinations are written out.
 pub const MAX_REQUIREMENTS: usize = 32;
 /// The most terms in all of them.
-pub const MAX_TERMS: usize = 256;
+const MAX_TERMS: usize = 256;
 /// The field that stands for a document's title and text together.
 const TEXT: &str = "text";
 
@@ -33,7 +33,7 @@ pub enum ConditionError {
     /// A term or an operator makes no sense where it is.
     #[error("{0}")]
     Unfit(String),
-    /// They are past [`MAX_REQUIREMENTS`] or [`MAX_TERMS`].
+    /// There are too many conditions or terms.
     #[error(
         "the limit is {MAX_REQUIREMENTS} conditions and {MAX_TERMS} terms, with named combinations written out"
     )]
