@@ -152,6 +152,14 @@ pageTest("what nothing meets gets a relaxed suggestion", { where: "area: Italy; 
   );
 });
 
+pageTest("a constraint finds the documents about its individuals", { q: "retailers" }, async (page) => {
+  await page.click("#show-conditions");
+  await page.fill("#about", "type: tablet");
+  await page.locator(".note", { hasText: "About Slate 7." }).waitFor();
+  assert.equal((await ids(page))[0], "slate");
+  assert.equal(parameter(page, "about"), "type: tablet");
+});
+
 pageTest("pages continue one list", { q: "water money dog room bank" }, async (page) => {
   const first = await ids(page);
   await follow(page, "[rel=next]");

@@ -12,6 +12,7 @@ const PORUL = process.env.PORUL ?? join(ROOT, "target/debug/porul");
 
 const SAMPLE = [
   ["corpora/sample/corpus.jsonl", "corpora/lodging/stays.jsonl", "tests/browser/awkward.jsonl"],
+  ["corpora/exploring/reviews.jsonl", "--ontology", "corpora/exploring/devices.ttl"],
   ["--ontology", "corpora/sample/ontology.csv", "--ontology", "corpora/lodging/vocabulary.csv"],
   ["--themes", "corpora/sample/themes.csv"],
 ].flat();

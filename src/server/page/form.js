@@ -12,6 +12,7 @@ const COMPLETIONS_SHOWN = 3;
 
 const query = byId("query", HTMLInputElement);
 const where = byId("where", HTMLInputElement);
+const about = byId("about", HTMLInputElement);
 const conditions = byId("conditions", HTMLElement);
 const conditionsSwitch = byId("show-conditions", HTMLButtonElement);
 const explainSwitch = byId("explain", HTMLButtonElement);
@@ -25,13 +26,14 @@ export function showForm(state) {
   // Writing to a box, even its own value, would end an input method's composition of a Tamil letter.
   if (query.value !== state.q) query.value = state.q;
   if (where.value !== state.where) where.value = state.where;
-  if (state.where) showConditions(true);
+  if (about.value !== state.about) about.value = state.about;
+  if (state.where || state.about) showConditions(true);
   explainSwitch.ariaPressed = String(Boolean(state.explain));
 }
 
 export function listenToForm() {
   query.addEventListener("input", () => submitAfter(QUERY_PAUSE));
-  where.addEventListener("input", () => submitAfter(CONDITIONS_PAUSE));
+  conditions.addEventListener("input", () => submitAfter(CONDITIONS_PAUSE));
   byId("search", HTMLFormElement).addEventListener("submit", (event) => {
     event.preventDefault();
     submit(false);
@@ -39,7 +41,7 @@ export function listenToForm() {
   conditionsSwitch.addEventListener("click", () => {
     showConditions(Boolean(conditions.hidden));
     if (!conditions.hidden) where.focus();
-    else if (where.value) go(href({ where: "" }));
+    else if (where.value || about.value) go(href({ where: "", about: "" }));
   });
   explainSwitch.addEventListener("click", () => {
     const { explain, page } = current();
@@ -61,7 +63,7 @@ function submitAfter(pause) {
 function submit(typing) {
   // A new query is about something else, so the old one's theme would only hide its results.
   const theme = query.value === current().q ? current().theme : "";
-  go(href({ q: query.value, where: where.value, theme, relax: "" }), { typing });
+  go(href({ q: query.value, where: where.value, about: about.value, theme, relax: "" }), { typing });
   if (typing && document.activeElement === query) complete(query.value);
 }
 
@@ -90,7 +92,7 @@ function onKey(event) {
   if (isTaken || document.querySelector("dialog[open], :popover-open")) return;
   const isInBox = event.target instanceof HTMLInputElement;
   const stops = [query, ...document.querySelectorAll("#results .hit h3 a")];
-  const at = stops.indexOf(event.target === where ? query : /** @type {Element} */ (event.target));
+  const at = stops.indexOf(isInBox ? query : /** @type {Element} */ (event.target));
   const targets = {
     "/": !isInBox && query,
     Escape: !isInBox && query,

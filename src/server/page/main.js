@@ -50,7 +50,7 @@ async function showWelcome(signal) {
 
 const showSearch = latestOnly(
   async (/** @type {State} */ state, signal) => {
-    const isSearch = Boolean(state.q.trim() || state.where.trim());
+    const isSearch = Boolean(state.q.trim() || state.where.trim() || state.about.trim());
     part("main").ariaBusy = "true";
     await (isSearch ? showResults(state, signal) : showWelcome(signal));
     part("toolbar").hidden = !isSearch;

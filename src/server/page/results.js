@@ -53,6 +53,7 @@ export function parametersOf(state) {
   return {
     q: state.q,
     where: state.where ? [state.where] : undefined,
+    about: state.about ? [state.about] : undefined,
     theme: state.theme || undefined,
     relax: Boolean(state.relax) || undefined,
     explain: Boolean(state.explain) || undefined,
@@ -79,7 +80,8 @@ async function ranked(state, signal) {
     }
   }
   const isUnmet = results.total === 0 || (pageOf(state) === 1 && results.hits[0]?.tier === "possible");
-  const nearest = isUnmet && !state.relax ? await suggestion(state, signal) : [];
+  // A search about individuals cannot be relaxed.
+  const nearest = isUnmet && !state.relax && !state.about.trim() ? await suggestion(state, signal) : [];
   const list = nearest.length && !results.total ? [] : listing(state, results);
   return { results, content: [...notes(results), ...list, pager(state, results.total), ...nearest] };
 }
@@ -189,7 +191,14 @@ function notes(results) {
   const corrections = results.corrections.map(({ typed, searched }) =>
     note("No document has ", h("b", {}, typed), "; searched for ", h("b", {}, searched), "."),
   );
-  return [...corrections, ...(results.notes ?? []).map((text) => note(text))];
+  return [...corrections, ...(results.notes ?? []).map((text) => note(text)), subjects(results.about)];
+}
+
+/** @param {Results["about"]} about */
+function subjects(about) {
+  if (!about?.total) return null;
+  const rest = about.total - about.individuals.length;
+  return note("About ", h("b", {}, about.individuals.join(", ")), rest > 0 && ` and ${rest} more`, ".");
 }
 
 /** @param {...Child} content */

@@ -1,6 +1,6 @@
 // The page's state is its URL, so every view can be linked to, reloaded and gone back to.
 
-const BLANK = { q: "", where: "", theme: "", view: "", relax: "", explain: "", page: "", doc: "" };
+const BLANK = { q: "", where: "", about: "", theme: "", view: "", relax: "", explain: "", page: "", doc: "" };
 const KEYS = /** @type {(keyof State)[]} */ (Object.keys(BLANK));
 
 /** @typedef {typeof BLANK} State */
