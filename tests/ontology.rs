@@ -165,3 +165,22 @@ fn published_vocabularies_have_their_counts() {
     );
     assert_eq!(counts("synonyms/7digital-gb-us-synonyms.txt"), json!({"synonym groups": 407}));
 }
+
+#[cfg(unix)]
+#[test]
+fn a_vocabulary_may_be_a_pipe_and_its_bad_rows_set_the_status() {
+    use std::io::Write;
+    use std::process::Stdio;
+
+    let sandbox = Sandbox::new();
+    let mut command = sandbox.command(&["ontology", "similar", "a", "--ontology", "/dev/stdin"]);
+    let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    let turtle = "@prefix : <urn:x:> . :a a :Owl . :b a :Owl . :c a :Bat .";
+    child.stdin.take().unwrap().write_all(turtle.as_bytes()).unwrap();
+    let output = String::from_utf8(child.wait_with_output().unwrap().stdout).unwrap();
+    assert!(output.contains(" 1. b "), "{output}");
+
+    sandbox.write("v.csv", "hotel,narrower,motel\nhotel,narower,inn\n");
+    let (shown, messages) = sandbox.exits(3, &["ontology", "show", "hotel", "--ontology", "v.csv"]);
+    assert!(shown.contains("motel") && messages.contains("v.csv:2"), "{shown}{messages}");
+}

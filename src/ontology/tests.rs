@@ -240,7 +240,7 @@ fn tables_are_read_in_every_layout() {
 
 #[test]
 fn bad_rows_are_named_and_the_rest_kept() {
-    let text = "a,narrower,b\na,narower,c\na,narrower,d,7\na,narrower\nx,range,4 3 2 1\ny,means,a |\na,same as,dog#99\n";
+    let text = "a,narrower,b\na,narower,c\na,narrower,d,7\na,narrower\nx,range,4 3 2 1\ny,means,a |\na,same as,dog#99\na,narrower,e,#N/A\na,narrower,f,# a remark\n";
     let (_, report) = Ontology::compile(&[NamedFile::new("t.csv", text)]).unwrap();
     let problems: Vec<_> = report.problems().map(ToString::to_string).collect();
     let causes = [
@@ -250,6 +250,7 @@ fn bad_rows_are_named_and_the_rest_kept() {
         "not a range",
         "expected a term",
         "no sense",
+        "\"#N/A\" is not a degree",
     ];
     assert_eq!(problems.len(), causes.len(), "{problems:?}");
     for ((problem, cause), line) in problems.iter().zip(causes).zip(2..) {

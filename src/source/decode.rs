@@ -80,11 +80,11 @@ pub(super) fn whole(text: impl Read) -> Result<String, Fault> {
 
 /// Checks bytes that start on `line`. A NUL is valid UTF-8, but no text holds one.
 pub(super) fn utf8(bytes: &[u8], line: u64) -> Result<&str, Fault> {
-    let bad = match (str::from_utf8(bytes), memchr::memchr(0, bytes)) {
+    let (has_nul, bad) = match (str::from_utf8(bytes), memchr::memchr(0, bytes)) {
         (Ok(text), None) => return Ok(text),
-        (_, Some(nul)) => nul,
-        (Err(error), None) => error.valid_up_to(),
+        (_, Some(nul)) => (true, nul),
+        (Err(error), None) => (false, error.valid_up_to()),
     };
     let line = line + memchr::memchr_iter(b'\n', &bytes[..bad]).count() as u64;
-    Err(Cause::Encoding { flag: None }.at(line))
+    Err(Cause::Encoding { has_nul, flag: None }.at(line))
 }

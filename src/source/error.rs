@@ -46,10 +46,13 @@ pub enum Cause {
     Io(io::Error),
     /// The bytes are not text in the expected encoding.
     #[error(
-        "not valid Unicode (UTF-8) text; save the file as UTF-8{}",
+        "not valid Unicode (UTF-8) text{}; save the file as UTF-8{}",
+        if *has_nul { ", since it holds a NUL byte" } else { "" },
         flag.map_or(String::new(), |flag| format!(", or name its encoding with {flag}"))
     )]
     Encoding {
+        /// Whether they hold a NUL, which is valid UTF-8 but no part of any text.
+        has_nul: bool,
         /// The flag that names the encoding of such a file, if one does.
         flag: Option<&'static str>,
     },

@@ -91,7 +91,9 @@ impl Layout {
         let is_own =
             |&at: &usize| at == column || at >= self.width || at == self.degree && at > column;
         let cells = (column..row.cells.len()).take_while(is_own).map(|at| row.get(at));
-        let cells: Vec<_> = cells.take_while(|cell| !cell.starts_with('#')).collect();
+        // A remark may end the row, but a spreadsheet's `#N/A` is a mistake to report.
+        let is_remark = |cell: &str| cell.starts_with('#') && (cell.contains(' ') || cell == "#");
+        let cells: Vec<_> = cells.take_while(|cell| !is_remark(cell)).collect();
         cells.join(&self.separator.to_string()).trim_end_matches(self.separator).to_owned()
     }
 }
@@ -209,8 +211,8 @@ fn combination(text: &str) -> Result<Meaning, String> {
         (Ok(_), _) => Ok(Meaning::Alternatives(text.to_owned())),
         (_, Ok(_)) => Ok(Meaning::Conditions(text.to_owned())),
         (Err(as_terms), Err(as_conditions)) => {
-            Err(if text.contains([':', '=', '<', '>']) { as_conditions } else { as_terms }
-                .to_string())
+            let error = if text.contains([':', '=', '<', '>']) { as_conditions } else { as_terms };
+            Err(format!("{text:?} is not a combination; {}", error.message))
         }
     }
 }
