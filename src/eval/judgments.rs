@@ -69,7 +69,7 @@ impl Judgments {
     }
 
     /// nDCG at rank `k` of one query's documents, given best first.
-    pub fn ndcg(
+    pub(crate) fn ndcg(
         &self,
         query: &str,
         ranking: impl IntoIterator<Item = impl AsRef<str>>,

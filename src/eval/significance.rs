@@ -31,7 +31,7 @@ pub struct PairedTest {
 
 impl PairedTest {
     /// Tests one run against the baseline. `seed` fixes the sample of the randomisation test.
-    pub fn new(baseline: &[f64], run: &[f64], seed: u64) -> Self {
+    pub(crate) fn new(baseline: &[f64], run: &[f64], seed: u64) -> Self {
         let differences = differences(baseline, run);
         let untied: Vec<f64> = differences.iter().copied().filter(|&d| d != 0.0).collect();
         let wins = untied.iter().filter(|&&d| d > 0.0).count();

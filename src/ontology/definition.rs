@@ -43,12 +43,12 @@ impl Definition {
     }
 
     /// Whether this defines `name`, for whatever field.
-    pub fn is_of(&self, name: &str) -> bool {
+    pub(crate) fn is_of(&self, name: &str) -> bool {
         self.keys.0 == name_key(name)
     }
 
     /// The definition of a name in a field: the last one for that field, or else for all.
-    pub fn find<'a>(definitions: &'a [Self], field: &str, name: &str) -> Option<&'a Self> {
+    pub(crate) fn find<'a>(definitions: &'a [Self], field: &str, name: &str) -> Option<&'a Self> {
         let (field, name) = (LazyCell::new(|| name_key(field)), LazyCell::new(|| name_key(name)));
         let applies = |known: &&Self| {
             known.keys.0 == *name && known.keys.1.as_ref().is_none_or(|key| *key == *field)

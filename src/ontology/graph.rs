@@ -30,12 +30,12 @@ impl Relation {
         [Self::Broader, Self::Equivalent, Self::Narrower, Self::Derived, Self::Related];
 
     /// Whether the source covers the target.
-    pub fn leads_down(self) -> bool {
+    pub(crate) fn leads_down(self) -> bool {
         matches!(self, Self::Narrower | Self::Equivalent)
     }
 
     /// Whether the target covers the source.
-    pub fn leads_up(self) -> bool {
+    pub(crate) fn leads_up(self) -> bool {
         self.inverse().leads_down()
     }
 
@@ -128,7 +128,7 @@ impl Ontology {
     }
 
     /// The row of a term that means any of these concepts: the best of their rows.
-    pub fn row_of_any(&self, query: &[ConceptId]) -> Row {
+    pub(crate) fn row_of_any(&self, query: &[ConceptId]) -> Row {
         let mut row = HashMap::default();
         // Where possibility starts, to spread upward only: above and beside the covered concepts.
         let mut starts = Vec::new();

@@ -12,11 +12,6 @@ pub struct Lineage {
 }
 
 impl Lineage {
-    /// The depth of the concept itself.
-    pub fn depth(&self) -> u32 {
-        self.depth
-    }
-
     /// The concept and its ancestors, each with its depth, in no particular order.
     pub fn iter(&self) -> impl Iterator<Item = (ConceptId, u32)> {
         self.depths.iter().map(|(&concept, &depth)| (concept, depth))
@@ -38,7 +33,7 @@ impl Lineage {
 
 impl Ontology {
     /// The concept and its ancestors, for comparing it with many others.
-    pub fn lineage(&self, concept: ConceptId) -> Lineage {
+    pub(crate) fn lineage(&self, concept: ConceptId) -> Lineage {
         let up = |concept| self.edges(concept).filter(|edge| edge.relation.leads_up());
         let mut depths = HashMap::default();
         let mut seen = HashSet::default();
@@ -59,7 +54,7 @@ impl Ontology {
     }
 
     /// The groups of user concepts that are all broader than one another, by Kosaraju's algorithm.
-    pub fn cycles(&self) -> Vec<Vec<ConceptId>> {
+    pub(crate) fn cycles(&self) -> Vec<Vec<ConceptId>> {
         let along = |relation| {
             move |concept| self.edges(concept).filter(move |edge| edge.relation == relation)
         };

@@ -67,7 +67,7 @@ pub struct ConceptId(pub u32);
 
 impl ConceptId {
     /// Every id is below this, and so fits three bytes.
-    pub const LIMIT: u32 = 1 << 24;
+    pub(crate) const LIMIT: u32 = 1 << 24;
 
     /// The synset that this is, unless it is one of the user's concepts.
     pub fn synset(self) -> Option<SynsetId> {
@@ -154,7 +154,7 @@ impl Ontology {
     }
 
     /// The user's concept with this IRI or OBO identifier.
-    pub fn identified(&self, identifier: &str) -> Option<ConceptId> {
+    pub(crate) fn identified(&self, identifier: &str) -> Option<ConceptId> {
         self.tables()?.identifiers.get(identifier).map(|number| ConceptId(number as u32))
     }
 

@@ -24,19 +24,19 @@ impl Degree {
     }
 
     /// Reads `0.6`, `0,6` or `60%`. A value outside the range from 0 to 1 is no degree.
-    pub fn parse(text: &str) -> Option<Self> {
+    pub(crate) fn parse(text: &str) -> Option<Self> {
         let (number, scale) = text.strip_suffix('%').map_or((text, 1.0), |n| (n, 100.0));
         let value = number.trim().replace(',', ".").parse::<f64>().ok()? / scale;
         (0.0..=1.0).contains(&value).then(|| Self::new(value))
     }
 
     /// One minus this degree.
-    pub fn complement(self) -> Self {
+    pub(crate) fn complement(self) -> Self {
         Self(Self::ONE.0 - self.0)
     }
 
     /// Scales a group of weights so that the largest is 1, as the formulas require.
-    pub fn normalize<'a>(weights: impl IntoIterator<Item = &'a mut Self>) {
+    pub(crate) fn normalize<'a>(weights: impl IntoIterator<Item = &'a mut Self>) {
         let weights: Vec<_> = weights.into_iter().collect();
         let largest = weights.iter().map(|weight| weight.0).max().unwrap_or(0).max(1);
         for weight in weights {
@@ -83,7 +83,7 @@ impl Degrees {
     }
 
     /// Conjunction: the lesser of each grade.
-    pub fn and(self, other: Self) -> Self {
+    pub(crate) fn and(self, other: Self) -> Self {
         Self {
             necessity: self.necessity.min(other.necessity),
             possibility: self.possibility.min(other.possibility),
@@ -91,7 +91,7 @@ impl Degrees {
     }
 
     /// Disjunction: the greater of each grade.
-    pub fn or(self, other: Self) -> Self {
+    pub(crate) fn or(self, other: Self) -> Self {
         Self {
             necessity: self.necessity.max(other.necessity),
             possibility: self.possibility.max(other.possibility),
@@ -99,7 +99,7 @@ impl Degrees {
     }
 
     /// Negation: a thing is certainly false as far as it is impossible.
-    pub fn negated(self) -> Self {
+    pub(crate) fn negated(self) -> Self {
         Self { necessity: self.possibility.complement(), possibility: self.necessity.complement() }
     }
 
@@ -109,18 +109,18 @@ impl Degrees {
     }
 
     /// An alternative of preference λ satisfies its clause to at most λ.
-    pub fn with_preference(self, preference: Degree) -> Self {
+    pub(crate) fn with_preference(self, preference: Degree) -> Self {
         self.and(Self::both(preference))
     }
 
     /// A clause of importance ω lowers a record to no less than 1 − ω.
-    pub fn with_importance(self, importance: Degree) -> Self {
+    pub(crate) fn with_importance(self, importance: Degree) -> Self {
         self.or(Self::both(importance.complement()))
     }
 
     /// A term against an uncertain value, given each candidate's plausibility κ and its degrees.
     /// Exactly one candidate is true, so the term must cover them all to be certain.
-    pub fn of_candidates(candidates: impl IntoIterator<Item = (Degree, Self)>) -> Self {
+    pub(crate) fn of_candidates(candidates: impl IntoIterator<Item = (Degree, Self)>) -> Self {
         let start = Self { necessity: Degree::ONE, possibility: Degree::ZERO };
         candidates.into_iter().fold(start, |all, (plausibility, one)| Self {
             necessity: all.necessity.min(plausibility.complement().max(one.necessity)),
@@ -135,15 +135,15 @@ pub struct Trapezoid([f64; 4]);
 
 impl Trapezoid {
     /// Stands for an open end. Infinity would make the formulas subtract it from itself.
-    pub const UNBOUNDED: f64 = 1e300;
+    pub(crate) const UNBOUNDED: f64 = 1e300;
 
     /// The trapezoid with these corners, if they ascend.
-    pub fn new(corners: [f64; 4]) -> Option<Self> {
+    pub(crate) fn new(corners: [f64; 4]) -> Option<Self> {
         corners.is_sorted().then_some(Self(corners))
     }
 
     /// The numbers from `low` to `high`, both included.
-    pub fn interval(low: f64, high: f64) -> Self {
+    pub(crate) fn interval(low: f64, high: f64) -> Self {
         Self([low, low, high, high])
     }
 
@@ -154,7 +154,7 @@ impl Trapezoid {
 
     /// How far a value known to lie in `data` belongs to this set: Π = sup min(μ, δ) and
     /// N = inf max(μ, 1 − δ).
-    pub fn grade(self, data: Self) -> Degrees {
+    pub(crate) fn grade(self, data: Self) -> Degrees {
         let ([a, b, c, d], [a2, b2, c2, d2]) = (self.0, data.0);
         if d2 < a || d < a2 {
             return Degrees::NONE;

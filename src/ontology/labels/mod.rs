@@ -42,7 +42,7 @@ pub fn name_key(name: &str) -> String {
 
 impl Ontology {
     /// Whether any of the user's labels starts with a word of this stem.
-    pub fn starts_label(&self, stem: &str) -> bool {
+    pub(crate) fn starts_label(&self, stem: &str) -> bool {
         let Some(tables) = self.tables() else {
             return false;
         };
@@ -51,7 +51,7 @@ impl Ontology {
     }
 
     /// The longest of the user's labels that `words` begin with. Words are drawn only as needed.
-    pub fn longest_label<'a>(
+    pub(crate) fn longest_label<'a>(
         &self,
         words: impl IntoIterator<Item = LabelWord<'a>>,
     ) -> Option<LabelMatch> {
@@ -75,7 +75,7 @@ impl Ontology {
     }
 
     /// The user's label that is all of `name`.
-    pub fn whole_label(&self, name: &str) -> Option<LabelMatch> {
+    pub(crate) fn whole_label(&self, name: &str) -> Option<LabelMatch> {
         self.tables()?;
         let forms = |token: text::Token| {
             let normal = text::normalize(&name[token.range()]);
