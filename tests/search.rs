@@ -127,6 +127,14 @@ fn unrelated_and_opposite_words_find_nothing() {
 }
 
 #[test]
+fn a_distant_neighbour_raises_a_hit_but_makes_none() {
+    let sandbox = Sandbox::with_titles(&["red bed", "blue bed", "blue sky"]);
+    assert_eq!(sandbox.search(&["sofa"]), [""; 0]);
+    assert_eq!(sandbox.search(&["blue sofa"]), ["B", "C"]);
+    assert_eq!(reasons(&sandbox, "blue sofa", "B"), ["blue literal", "bed gloss"]);
+}
+
+#[test]
 fn operators_require_exclude_and_emphasise() {
     let sandbox = Sandbox::with_titles(&[
         "green copper roof",

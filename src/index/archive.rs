@@ -5,8 +5,9 @@
 
 use std::path::Path;
 
+use tantivy::HasLen;
 use tantivy::TantivyDocument;
-use tantivy::directory::OwnedBytes;
+use tantivy::directory::FileSlice;
 use tantivy::fastfield::AliveBitSet;
 use tantivy::index::SegmentComponent;
 use tantivy::schema::Value;
@@ -55,7 +56,7 @@ pub(super) fn read_all(
 /// The stored documents of one segment.
 pub struct Archive {
     store: StoreReader,
-    origins: OwnedBytes,
+    origins: FileSlice,
     sources: Blobs,
 }
 
@@ -87,7 +88,7 @@ impl Archive {
             folder.segment(entry).open_read(SegmentComponent::Store).map_err(Error::unreadable)?;
         let archive = Self {
             store: StoreReader::open(store, CACHED_BLOCKS).map_err(Error::damaged)?,
-            origins: folder.read_sidecar(entry, Sidecar::Origins)?,
+            origins: folder.open_sidecar(entry, Sidecar::Origins)?,
             sources: folder.open_blobs(entry, Sidecar::Sources)?,
         };
         if archive.origins.len() != entry.max_doc as usize * Origin::BYTES {
@@ -97,8 +98,10 @@ impl Archive {
     }
 
     pub fn origin(&self, doc: u32) -> Result<Origin<'_>> {
+        let start = doc as usize * Origin::BYTES;
+        let bytes = self.origins.read_bytes_slice(start..start + Origin::BYTES);
         let [hash @ .., a, b, c, d, has_own_id] =
-            self.origins.as_chunks::<{ Origin::BYTES }>().0[doc as usize];
+            bytes.map_err(Error::damaged)?.as_chunks::<{ Origin::BYTES }>().0[0];
         let source = self.sources.get(u32::from_le_bytes([a, b, c, d])).split_first_chunk();
         let (&stamp, source) =
             source.ok_or_else(|| Error::damaged("a document's source is unreadable"))?;

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use bytes::Bytes;
 use tantivy::HasLen;
-use tantivy::directory::{Directory, FileHandle, MmapDirectory, OwnedBytes};
+use tantivy::directory::{Directory, FileHandle, FileSlice, MmapDirectory, OwnedBytes};
 use tantivy::index::SegmentComponent;
 use xxhash_rust::xxh3::xxh3_128;
 
@@ -173,16 +173,14 @@ impl Folder {
         }
     }
 
-    /// A sidecar, verified in full. One that is large and read in parts should be [`Blobs`].
-    pub fn read_sidecar(&self, entry: &SegmentEntry, sidecar: Sidecar) -> Result<OwnedBytes> {
-        let file = self.segment(entry).open_read(sidecar.component()).map_err(Error::unreadable)?;
-        file.read_bytes().map_err(Error::damaged)
+    /// A sidecar, whose pages are verified as they are read.
+    pub fn open_sidecar(&self, entry: &SegmentEntry, sidecar: Sidecar) -> Result<FileSlice> {
+        self.segment(entry).open_read(sidecar.component()).map_err(Error::unreadable)
     }
 
     pub fn open_blobs(&self, entry: &SegmentEntry, sidecar: Sidecar) -> Result<Blobs> {
         let segment = self.segment(entry);
-        let without_footer =
-            segment.open_read(sidecar.component()).map_err(Error::unreadable)?.len();
+        let without_footer = self.open_sidecar(entry, sidecar)?.len();
         let file = self.files.guard(&segment.relative_path(sidecar.component()));
         Blobs::open(file.map_err(Error::unreadable)?, without_footer)
     }

@@ -15,6 +15,7 @@ mod folder;
 mod inverter;
 mod ledger;
 mod parallel;
+mod phrases;
 mod postings;
 mod reader;
 mod record;
@@ -25,6 +26,7 @@ mod segment;
 mod segment_writer;
 mod settings;
 mod sounds;
+mod vocabulary;
 mod waiting;
 mod writer;
 

@@ -1,9 +1,8 @@
 //! Reads postings across segments, under index-wide document numbers and without deleted documents.
 
 use smallvec::SmallVec;
-use tantivy::postings::{BlockSegmentPostings, Postings, SegmentPostings, TermInfo};
+use tantivy::postings::{BlockSegmentPostings, TermInfo};
 use tantivy::schema::{Field, IndexRecordOption};
-use tantivy::{DocSet, TERMINATED};
 
 use super::schema::{self, CONCEPT_STEPS};
 use super::segment::Segment;
@@ -13,7 +12,6 @@ use crate::ontology::ConceptId;
 /// Something that has postings.
 #[derive(Clone, Copy)]
 pub enum Term<'a> {
-    Id(&'a str),
     Stem(&'a str),
     Concept(ConceptId),
     Gram([u8; 4]),
@@ -29,17 +27,16 @@ pub struct Posting {
 impl Term<'_> {
     fn field(self) -> Field {
         match self {
-            Self::Id(_) => schema::ID,
             Self::Stem(_) => schema::WORDS,
             Self::Concept(_) => schema::CONCEPTS,
             Self::Gram(_) => schema::GRAMS,
         }
     }
 
-    fn find(self, segment: &Segment) -> Result<Option<TermInfo>> {
+    pub(super) fn find(self, segment: &Segment) -> Result<Option<TermInfo>> {
         let terms = segment.inverted(self.field()).terms();
         let info = match self {
-            Self::Id(text) | Self::Stem(text) => terms.get(text),
+            Self::Stem(text) => terms.get(text),
             Self::Concept(concept) => terms.get(concept.0.to_be_bytes()),
             Self::Gram(gram) => terms.get(gram),
         };
@@ -151,8 +148,7 @@ impl Decoder {
             if last >= segment.reader.max_doc() {
                 return Err(Error::damaged("a posting names a document that does not exist"));
             }
-            // Ids have no frequencies.
-            visit(cursor.docs(), if field == schema::ID { &[1; 128] } else { cursor.freqs() });
+            visit(cursor.docs(), cursor.freqs());
             cursor.advance();
         }
         Ok(())
@@ -214,30 +210,6 @@ impl Index {
         Ok(self.holders(term)?.len() as u32)
     }
 
-    /// The postings of these stems next to each other, in this order.
-    pub(crate) fn phrase_postings(&self, stems: &[String]) -> Result<Vec<Posting>> {
-        if let [stem] = stems {
-            return self.postings(Term::Stem(stem));
-        }
-        let mut out = Vec::new();
-        'segments: for segment in self.segments() {
-            let mut lists = Vec::new();
-            for (offset, stem) in (0..).zip(stems) {
-                let Some(info) = Term::Stem(stem).find(segment)? else {
-                    continue 'segments;
-                };
-                let words = segment.inverted(schema::WORDS);
-                let list = words
-                    .read_postings_from_terminfo(&info, IndexRecordOption::WithFreqsAndPositions);
-                // Shifted so that the words of one occurrence all have the same position.
-                lists.push((list.map_err(Error::damaged)?, stems.len() as u32 - offset));
-            }
-            lists.sort_by_key(|(list, _)| list.doc_freq());
-            intersect(segment, &mut lists, &mut out);
-        }
-        Ok(out)
-    }
-
     /// Calls `visit` with each document, live or not, that holds one of these ascending concepts, and
     /// with that concept's place among them.
     pub(crate) fn each_concept_holder(
@@ -273,62 +245,5 @@ impl Index {
             }
         }
         Ok(())
-    }
-
-    /// Whether any document holds, or once held, a Tamil word.
-    pub(crate) fn has_tamil(&self) -> bool {
-        let grams = |segment: &Segment| segment.inverted(schema::GRAMS).terms().num_terms();
-        self.segments().iter().any(|segment| grams(segment) > 0)
-    }
-
-    /// Calls `visit` with each indexed stem that begins with `prefix` and the number of documents that
-    /// hold or once held it, segment by segment.
-    pub(crate) fn scan_stems(
-        &self,
-        prefix: impl AsRef<[u8]>,
-        mut visit: impl FnMut(&str, u32),
-    ) -> Result<()> {
-        let prefix = prefix.as_ref();
-        for segment in self.segments() {
-            let terms = segment.inverted(schema::WORDS).terms();
-            let mut stream = terms.range().ge(prefix).into_stream().map_err(Error::damaged)?;
-            while stream.advance() && stream.key().starts_with(prefix) {
-                visit(
-                    str::from_utf8(stream.key()).map_err(Error::damaged)?,
-                    stream.value().doc_freq,
-                );
-            }
-        }
-        Ok(())
-    }
-}
-
-/// Finds the documents in which all lists, rarest first, agree on a shifted position.
-fn intersect(segment: &Segment, lists: &mut [(SegmentPostings, u32)], out: &mut Vec<Posting>) {
-    let Some(((lead, lead_shift), others)) = lists.split_first_mut() else {
-        return;
-    };
-    let (mut shared, mut positions) = (Vec::new(), Vec::new());
-    while lead.doc() != TERMINATED {
-        let doc = lead.doc();
-        let mut reached = others
-            .iter_mut()
-            .map(|(list, _)| if list.doc() < doc { list.seek(doc) } else { list.doc() });
-        if let Some(later) = reached.find(|&reached| reached > doc) {
-            lead.seek(later);
-            continue;
-        }
-        lead.positions_with_offset(*lead_shift, &mut shared);
-        for (list, shift) in others.iter_mut() {
-            list.positions_with_offset(*shift, &mut positions);
-            shared.retain(|position| positions.binary_search(position).is_ok());
-            if shared.is_empty() {
-                break;
-            }
-        }
-        if !shared.is_empty() && !segment.reader.is_deleted(doc) {
-            out.push(Posting { doc: segment.base + doc, frequency: shared.len() as f32 });
-        }
-        lead.advance();
     }
 }

@@ -11,13 +11,12 @@ use super::blobs::Blobs;
 use super::commit::{Commit, Manifest};
 use super::folder::Folder;
 use super::segment::Segment;
-use super::{Error, Record, Result, Term};
+use super::{Error, Record, Result};
 use crate::annotate::{Annotator, Wsd};
 use crate::lexicon::Translations;
 use crate::ontology::Ontology;
 use crate::ontology::facts::Facts;
 use crate::source::{self, Document, NamedFile};
-use crate::text;
 use crate::themes::{Clouds, Model};
 use crate::vector;
 
@@ -81,16 +80,12 @@ impl Index {
 
     pub(super) fn at(folder: &Folder, commit: &Commit) -> Result<Self> {
         let folder = &folder.guarded(commit)?;
-        let (mut segments, mut lengths) = (Vec::new(), Vec::new());
-        for entry in &commit.segments {
-            let segment = Segment::open(folder, entry, lengths.len() as u32)?;
-            lengths.extend(segment.lengths().map(|length| length as f32));
-            segments.push(segment);
-        }
-        let live = segments.iter().flat_map(Segment::live);
-        let (count, total) =
-            live.fold((0, 0), |(n, sum), doc| (n + 1, sum + lengths[doc as usize] as u64));
-        let mean_length = (total as f64 / u64::max(count, 1) as f64) as f32;
+        let segments = Segment::open_all(folder, &commit.segments)?;
+        let mut lengths = Vec::with_capacity(segments.iter().map(|one| one.lengths().len()).sum());
+        segments.iter().for_each(|one| lengths.extend(one.lengths().map(|length| length as f32)));
+        let live: u32 = segments.iter().map(|segment| segment.reader.num_docs()).sum();
+        let total: u64 = segments.iter().map(Segment::total_length).sum();
+        let mean_length = (total as f64 / f64::from(live.max(1))) as f32;
 
         let Manifest { ontology, translations, themes, learned, .. } = &commit.manifest;
         let ontology = match ontology {
@@ -183,7 +178,7 @@ impl Index {
 
     /// The live document with this id.
     pub fn find(&self, id: &str) -> Result<Option<DocId>> {
-        Ok(self.postings(Term::Id(id))?.first().map(|posting| posting.doc))
+        self.segments().iter().find_map(|segment| segment.find(id).transpose()).transpose()
     }
 
     /// A document's id.
@@ -256,21 +251,6 @@ impl Index {
             lexicons,
             themes: self.clouds().all().len(),
         }
-    }
-
-    /// A word that has this stem, in its normal form, from the shortest document that holds one.
-    pub(crate) fn spelling(&self, stem: &str) -> Result<Option<String>> {
-        let holders = self.postings(Term::Stem(stem))?.into_iter().map(|posting| posting.doc);
-        let Some(doc) =
-            holders.min_by_key(|&doc| (self.lengths()[doc as usize] as u32, self.id(doc)))
-        else {
-            return Ok(None);
-        };
-        let Document { title, text, .. } = self.document(doc)?;
-        let mut words = [&title, &text]
-            .into_iter()
-            .flat_map(|part| text::tokens(part).map(|token| text::normalize(&part[token.range()])));
-        Ok(words.find(|word| text::stem(word) == stem))
     }
 
     pub(crate) fn model(&self) -> &Model {

@@ -60,11 +60,20 @@ pub enum Sidecar {
     Sources,
     /// The [columns](super::columns) of its documents' fields.
     Columns,
+    /// One string: the [list](crate::text::list_if_compound) of its long Tamil stems.
+    Compounds,
 }
 
 impl Sidecar {
-    pub const ALL: [Self; 6] =
-        [Self::Ids, Self::Records, Self::Lengths, Self::Origins, Self::Sources, Self::Columns];
+    pub const ALL: [Self; 7] = [
+        Self::Ids,
+        Self::Records,
+        Self::Lengths,
+        Self::Origins,
+        Self::Sources,
+        Self::Columns,
+        Self::Compounds,
+    ];
 
     pub fn component(self) -> SegmentComponent {
         let extension = match self {
@@ -74,6 +83,7 @@ impl Sidecar {
             Self::Origins => "origins",
             Self::Sources => "sources",
             Self::Columns => "columns",
+            Self::Compounds => "compounds",
         };
         SegmentComponent::Custom(extension.into())
     }

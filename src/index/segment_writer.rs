@@ -238,7 +238,10 @@ impl OpenSegment {
         let stem = |stem| annotator.stem(StemId(stem));
         self.words.write(&mut postings, schema::WORDS, Values::Positions, stem)?;
         self.concepts.write(&mut postings, schema::CONCEPTS, Values::Counts, u32::to_be_bytes)?;
-        self.sounds.write(&mut postings)?;
+        self.sounds.write(
+            &mut postings,
+            BlobWriter::new(create(segment, Sidecar::Compounds.component())?),
+        )?;
         postings.close()?;
 
         // Tantivy expects these two files, though we keep nothing in them.

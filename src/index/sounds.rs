@@ -1,14 +1,15 @@
-//! The field that indexes Tamil words by their sound grams.
+//! Indexes Tamil words by sound: the field of their grams, and the list in which compounds are sought.
 
 use std::io;
 
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 use smallvec::SmallVec;
 use tantivy::postings::InvertedIndexSerializer;
 
+use super::blobs::BlobWriter;
 use super::inverter::{Inverter, Values};
 use super::schema;
-use crate::annotate::{Annotation, Annotator};
+use crate::annotate::{Annotation, Annotator, StemId};
 use crate::text::{self, Script};
 
 /// A title and opening say what a text is about, so the grams of its first words count several times.
@@ -22,6 +23,8 @@ pub struct Sounds {
     numbers: HashMap<[u8; 4], u32>,
     grams: Vec<[u8; 4]>,
     inverter: Inverter,
+    listed: HashSet<StemId>,
+    compounds: Vec<u8>,
 }
 
 impl Sounds {
@@ -36,6 +39,9 @@ impl Sounds {
                 })
             };
             let grams = self.forms.entry(word.form.0).or_insert_with(|| {
+                if self.listed.insert(word.stem) {
+                    text::list_if_compound(annotator.stem(word.stem), &mut self.compounds);
+                }
                 text::sound_grams(annotator.normal(word.form)).map(number).collect()
             });
             grams.iter().for_each(|&gram| self.inverter.push(gram, count));
@@ -47,7 +53,13 @@ impl Sounds {
         self.inverter.bytes()
     }
 
-    pub fn write(self, postings: &mut InvertedIndexSerializer) -> io::Result<()> {
+    pub fn write(
+        self,
+        postings: &mut InvertedIndexSerializer,
+        mut compounds: BlobWriter,
+    ) -> io::Result<()> {
+        compounds.push(&self.compounds)?;
+        compounds.finish()?;
         self.inverter
             .write(postings, schema::GRAMS, Values::Counts, |gram| self.grams[gram as usize])
     }

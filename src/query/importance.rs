@@ -5,6 +5,7 @@
 
 use super::{Query, TYPED_WEIGHT, Unit};
 use crate::lexicon::{Lexicon, Pos};
+use crate::ontology::ConceptId;
 use crate::text::Script;
 
 /// Beside a noun or an adjective.
@@ -35,8 +36,7 @@ pub fn weigh(query: &mut Query) {
 }
 
 fn chance_of_verb_or_adverb(unit: &Unit) -> f32 {
-    let pos =
-        |sense: crate::ontology::ConceptId| Some(Lexicon::embedded().synset(sense.synset()?).pos());
+    let pos = |sense: ConceptId| Some(Lexicon::embedded().synset(sense.synset()?).pos());
     let verbal = unit
         .senses
         .iter()

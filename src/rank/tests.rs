@@ -4,9 +4,11 @@ use std::collections::BTreeMap;
 
 use serde_json::Value;
 
+use super::bm25::Bm25;
 use super::rerank::entities::Entities;
-use super::{Options, Searcher, Signal};
-use crate::index::{Index, Settings, Term, Writer};
+use super::retrieve::Retriever;
+use super::{Options, Request, Searcher, Signal};
+use crate::index::{Index, Posting, Settings, Term, Writer};
 use crate::lexicon::StemKey;
 use crate::query::{Kind, Mode, Stage, Syntax};
 use crate::source::{Document, Record};
@@ -188,6 +190,56 @@ fn order_and_segments_do_not_change_a_ranking_nor_does_its_length() {
         assert_eq!(all[..5], ranking(&first.index, query, 5));
         assert!(all.is_sorted_by(|a, b| (a.1, &a.0) > (b.1, &b.0)));
     }
+}
+
+#[test]
+fn each_term_earns_the_most_that_the_word_or_one_stand_in_does() {
+    let mut random = fastrand::Rng::with_seed(5);
+    let (Indexed { index, _folder }, _) = random_collection(&mut random);
+    let (options, mut retriever) = (Options::default(), Retriever::default());
+    let bm25 = Bm25::new(1.2, 0.75, &index);
+    for typed in ["dog", "couch river", "hound loan zorp"] {
+        let query = Searcher::new(&index).understand(typed, Syntax::Plain, &options).unwrap();
+        let request = Request { index: &index, query: &query, stages: options.stages(), bm25 };
+        let found = retriever.retrieve(request, usize::MAX, None).unwrap();
+        let mut expected = BTreeMap::<_, f32>::new();
+        for (term, worth) in query.terms.iter().zip(&found.terms) {
+            let mut sources = vec![(term.holders.clone(), worth.typed, 1.0)];
+            for (stand_in, worth) in term.stand_ins.iter().zip(&worth.stand_ins) {
+                for (target, scale) in stand_in.members.iter().filter(|_| stand_in.finds) {
+                    let holders = query.holders(target, &index).unwrap();
+                    sources.push((holders, stand_in.kind.reach() * worth, *scale));
+                }
+            }
+            let mut best = BTreeMap::<_, f32>::new();
+            for (holders, worth, scale) in sources {
+                for Posting { doc, frequency } in holders.postings(&index).unwrap() {
+                    let earned =
+                        worth * bm25.saturation(scale * frequency, index.lengths()[doc as usize]);
+                    best.insert(doc, best.get(&doc).map_or(earned, |best| best.max(earned)));
+                }
+            }
+            best.into_iter().for_each(|(doc, earned)| *expected.entry(doc).or_default() += earned);
+        }
+        assert_eq!(found.total, expected.len());
+        assert_eq!(
+            BTreeMap::from_iter(found.best.iter().map(|hit| (hit.doc, hit.score))),
+            expected
+        );
+    }
+}
+
+#[test]
+fn a_stream_keeps_its_order_and_stops_at_an_error() {
+    let Indexed { index, _folder } = indexed(&[], &[], &[]);
+    let (items, mut seen) = (Vec::from_iter(0..5000), Vec::new());
+    assert_eq!(Searcher::for_each(&index, &items, |_, item| *item), items);
+    let sink = |item| {
+        seen.push(item);
+        if item == 100 { Err(item) } else { Ok(()) }
+    };
+    assert_eq!(Searcher::stream(&index, &items, |_, item| *item, sink), Err(100));
+    assert_eq!(seen, items[..=100]);
 }
 
 fn number(value: &Value) -> f32 {

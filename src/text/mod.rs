@@ -25,7 +25,7 @@ use xxhash_rust::xxh3::xxh3_64;
 pub use english::is_stop_word;
 pub use names::Pronunciation;
 pub use script::Script;
-pub use tamil::{CompoundPart, compound_splits, sound_grams};
+pub use tamil::{CompoundPart, compound_splits, list_if_compound, sound_grams};
 pub use tokenizer::{Token, Tokens, tokens};
 
 /// No stem is longer than this many bytes.

@@ -41,26 +41,9 @@ impl Searcher {
         options: &Options,
     ) -> Result<Results> {
         let index = &self.index().clone();
-        let length: usize =
-            options.about.iter().chain(&options.aspects).map(|text| text.len() + 1).sum();
-        if length > MAX_QUERY_BYTES {
-            return Err(Error::QueryTooLong(length));
-        }
-        if options.relax.is_some() {
-            return Err(
-                facts::Error::Unfit("a search about individuals cannot be relaxed".into()).into()
-            );
-        }
+        check(options)?;
         let (about, objects, mut notes) = resolve(index, &options.about)?;
-        let typed: Vec<_> = query.terms.iter().map(|term| term.text.as_str()).collect();
-        let typed = Some(typed.join(" ")).filter(|text| !text.is_empty());
-        let aspects = options
-            .aspects
-            .iter()
-            .chain(&typed)
-            .map(|text| aspect(text))
-            .collect::<Result<Vec<_>>>()?;
-
+        let aspects = aspects(query, options)?;
         let mut allowed = Filter::new(index, query, options)?.documents();
         if let Some(text) = &options.conditions {
             let conditions = Conditions::read(text, index, &mut self.annotator)?;
@@ -71,29 +54,16 @@ impl Searcher {
                 .collect();
         }
         let mut pages = degrees(index, &objects, &aspects, |doc| allowed.contains(doc as usize))?;
-        // Large classes take many pages to 1, so the sum before its cap breaks ties.
-        pages.sort_unstable_by(|(a, x), (b, y)| {
-            let uncapped =
-                || Ranked::new(*a, x.object as f32).order(&Ranked::new(*b, y.object as f32), index);
-            y.score().total_cmp(&x.score()).then_with(uncapped)
-        });
-        let ranked: Vec<_> = pages
-            .iter()
-            .take(options.depth())
-            .map(|&(doc, evidence)| Ranked::new(doc, evidence.score()))
-            .collect();
+        let total = pages.len();
+        keep_best(&mut pages, options.depth(), index);
+        let ranked: Vec<_> =
+            pages.iter().map(|&(doc, evidence)| Ranked::new(doc, evidence.score())).collect();
 
-        let shown = self.understand(
-            &heaviest_words(&objects, &aspects),
-            Syntax::Plain,
-            &Options { mode: Mode::Keyword, ..Options::default() },
-        )?;
-        let mut results = self.present(
-            &shown,
-            &ranked,
-            pages.len(),
-            &Options { explain: false, ..options.clone() },
-        )?;
+        let keyword = Options { mode: Mode::Keyword, ..Options::default() };
+        let shown =
+            self.understand(&heaviest_words(&objects, &aspects), Syntax::Plain, &keyword)?;
+        let unexplained = Options { explain: false, ..options.clone() };
+        let mut results = self.present(&shown, &ranked, total, &unexplained)?;
         for (hit, &(_, evidence)) in results.hits.iter_mut().zip(options.page(&pages)) {
             hit.evidence = Some(Evidence { object: evidence.object.min(1.0), ..evidence });
         }
@@ -113,12 +83,25 @@ impl Evidence {
     }
 }
 
+fn check(options: &Options) -> Result<()> {
+    let length = options.about.iter().chain(&options.aspects).map(|text| text.len() + 1).sum();
+    if length > MAX_QUERY_BYTES {
+        return Err(Error::QueryTooLong(length));
+    }
+    if options.relax.is_some() {
+        let cause = "a search about individuals cannot be relaxed";
+        return Err(facts::Error::Unfit(cause.into()).into());
+    }
+    Ok(())
+}
+
 /// The individuals of all constraints, the evidence for each constraint, and what to tell the user.
 fn resolve(index: &Index, constraints: &[String]) -> Result<(About, Vec<Words>, Vec<String>)> {
     let facts = index.facts()?;
     let (mut individuals, mut objects, mut notes) = (Vec::new(), Vec::new(), Vec::new());
     if facts.is_empty() {
-        notes.push("the index has no individuals; add an RDF file that describes some with `porul index --ontology`".into());
+        let cure = "add an RDF file that describes some with `porul index --ontology`";
+        notes.push(format!("the index has no individuals; {cure}"));
     }
     for text in constraints {
         let constraint = facts.constraint(text)?;
@@ -137,6 +120,12 @@ fn resolve(index: &Index, constraints: &[String]) -> Result<(About, Vec<Words>, 
     Ok((About { total, individuals }, objects, notes))
 }
 
+fn aspects(query: &Query, options: &Options) -> Result<Vec<Words>> {
+    let typed: Vec<_> = query.terms.iter().map(|term| term.text.as_str()).collect();
+    let typed = Some(typed.join(" ")).filter(|text| !text.is_empty());
+    options.aspects.iter().chain(&typed).map(|text| aspect(text)).collect()
+}
+
 fn aspect(text: &str) -> Result<Words> {
     let mut direction = Words::new();
     facts::add_direction(&mut direction, 1.0, facts::words(text));
@@ -146,6 +135,20 @@ fn aspect(text: &str) -> Result<Words> {
         );
     }
     Ok(direction)
+}
+
+/// Leaves the best `depth` pages, in order.
+fn keep_best(pages: &mut Vec<(DocId, Evidence)>, depth: usize, index: &Index) {
+    // Large classes take many pages to 1, so the sum before its cap breaks ties.
+    let uncapped = |&(doc, evidence): &(DocId, Evidence)| Ranked::new(doc, evidence.object as f32);
+    let order = |a: &(DocId, Evidence), b: &(DocId, Evidence)| {
+        b.1.score().total_cmp(&a.1.score()).then_with(|| uncapped(a).order(&uncapped(b), index))
+    };
+    if pages.len() > depth {
+        pages.select_nth_unstable_by(depth, order);
+        pages.truncate(depth);
+    }
+    pages.sort_unstable_by(order);
 }
 
 /// Each page with a score above 0. The best of `min(object, aspect)` over all pairs is the lesser
@@ -162,11 +165,12 @@ fn degrees(
             && (aspects.is_empty() || by_aspect[doc as usize] > 0.0)
             && is_allowed(doc)
     };
-    let mut counts = HashMap::default();
+    let (mut counts, mut words) = (HashMap::default(), Vec::new());
     let evidence = |doc: DocId| {
-        index.record(doc).words().for_each(|word| *counts.entry(word).or_insert(0u64) += 1);
-        let length =
-            (counts.drain().map(|(_, count)| count * count).sum::<u64>().max(1) as f64).sqrt();
+        index.record(doc).read_words(usize::MAX, &mut words);
+        words.iter().for_each(|&word| *counts.entry(word).or_insert(0u64) += 1);
+        let square: u64 = counts.drain().map(|(_, count)| count * count).sum();
+        let length = (square.max(1) as f64).sqrt();
         let aspect = (!aspects.is_empty()).then(|| by_aspect[doc as usize] / length);
         (doc, Evidence { object: by_object[doc as usize] / length, aspect })
     };

@@ -34,6 +34,15 @@ impl ChainVector {
         place.ok().map(|place| &self.0[place])
     }
 
+    /// The concepts that both documents probably mean, each with its part in their cosine.
+    pub fn shared(&self, other: &Self) -> Vec<(ConceptId, f32)> {
+        let shared = |link: &Link| {
+            let theirs = other.get(link.concept).filter(|theirs| theirs.is_probable)?;
+            link.is_probable.then_some((link.concept, link.weight * theirs.weight))
+        };
+        self.0.iter().filter_map(shared).collect()
+    }
+
     pub fn cosine(&self, other: &Self) -> f32 {
         let product = |link: &Link| Some(link.weight * other.get(link.concept)?.weight);
         self.0.iter().filter_map(product).sum()

@@ -56,9 +56,7 @@ pub fn groups(
     let asked = &common.words;
     let docs: Vec<DocId> = page.iter().map(|ranked| ranked.doc).collect();
     let portraits = portraits(index, &docs, &common)?;
-    let mix = MIX.within(stages);
-    let row = |a: &Portrait| portraits.iter().map(|b| mix.of(a.cosines(b))).collect();
-    let similarities: Vec<Vec<f32>> = portraits.iter().map(row).collect();
+    let similarities = similarities(&portraits, MIX.within(stages));
     let least = ALWAYS_MERGED.min(median_of_pairs(&similarities) + MARGIN);
     let mut clusters = average_linkage(similarities, least);
     clusters.sort_by_key(|members| (members.len() == 1, members[0]));
@@ -100,6 +98,16 @@ fn common_to_all(query: &Query) -> Common {
             .map(|&(sense, _)| sense)
             .collect(),
     }
+}
+
+/// How much each pair resemble one another, as a symmetric matrix.
+fn similarities(portraits: &[Portrait], mix: Mix) -> Vec<Vec<f32>> {
+    let mut all = vec![vec![1.0; portraits.len()]; portraits.len()];
+    for (a, b) in (0..portraits.len()).flat_map(|a| (0..a).map(move |b| (a, b))) {
+        all[a][b] = mix.of(portraits[a].cosines(&portraits[b]));
+        all[b][a] = all[a][b];
+    }
+    all
 }
 
 fn median_of_pairs(similarities: &[Vec<f32>]) -> f32 {

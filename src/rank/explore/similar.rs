@@ -51,20 +51,10 @@ impl Searcher {
         ranked.sort_unstable_by(|a, b| a.order(b, index));
 
         let mut results = self.present(&query, &ranked, ranked.len(), options)?;
+        let by_doc: HashMap<_, _> = docs.iter().zip(&portraits).collect();
         for (hit, ranked) in results.hits.iter_mut().zip(options.page(&ranked)) {
-            let theirs = docs
-                .iter()
-                .zip(&portraits)
-                .filter(|(doc, _)| **doc == ranked.doc)
-                .flat_map(|(_, portrait)| &portrait.chains.0);
-            let shared = theirs.filter_map(|link| {
-                let own = portraits[0]
-                    .chains
-                    .get(link.concept)
-                    .filter(|own| own.is_probable && link.is_probable)?;
-                Some((link.concept, link.weight * own.weight))
-            });
-            hit.shared = chains::names(index, shared.collect(), &[given], CONCEPTS_NAMED);
+            let shared = portraits[0].chains.shared(&by_doc[&ranked.doc].chains);
+            hit.shared = chains::names(index, shared, &[given], CONCEPTS_NAMED);
         }
         // The senses of the key words are no choice for the user to make.
         Ok(Results { query: id.into(), words: Vec::new(), ..results })

@@ -1,6 +1,6 @@
 //! The necessity and possibility that a hit reports: qualitative pattern matching on short texts.
 
-use std::cell::OnceCell;
+use std::cell::{LazyCell, OnceCell};
 
 use foldhash::HashSet;
 
@@ -23,12 +23,13 @@ impl<'a> Grader<'a> {
     /// All of a text's concepts hold at once, so each term takes the best of them, and the query the
     /// worst of its terms. The document is known to have the words of the `written` terms.
     pub fn grade(&self, record: &Record, written: &HashSet<usize>) -> Degrees {
-        let mut worst = Degrees::CERTAIN;
+        let (mut worst, words) =
+            (Degrees::CERTAIN, LazyCell::new(|| HashSet::from_iter(record.words())));
         for (number, term) in self.query.terms.iter().enumerate() {
             let units = self.query.units.iter().zip(&self.rows);
             let units = units.filter(|(unit, _)| unit.terms.contains(&number));
             // Only part of a long text is read for its matches.
-            let is_written = written.contains(&number) || record.words().any(|key| key == term.key);
+            let is_written = written.contains(&number) || words.contains(&term.key);
             if is_written && !units.clone().any(|(unit, _)| unit.is_fixed()) {
                 continue;
             }

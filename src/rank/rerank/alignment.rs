@@ -4,7 +4,7 @@
 use multiversion::multiversion;
 
 use crate::lexicon::{GLOSS_DIMENSIONS, StemKey};
-use crate::query::Query;
+use crate::query::{self, Query};
 use crate::rank::retrieve::TermWorth;
 use crate::vector::byte_cosine;
 
@@ -25,7 +25,7 @@ struct Term {
 impl Aligner {
     pub fn new(query: &Query, worths: &[TermWorth]) -> Self {
         let total: f32 = worths.iter().take(MAX_WORDS).map(|worth| worth.typed).sum();
-        let term = |(term, worth): (&crate::query::Term, &TermWorth)| {
+        let term = |(term, worth): (&query::Term, &TermWorth)| {
             let key = term.searched_key();
             Term { key, vector: key.gloss_vector(), share: worth.typed / total }
         };

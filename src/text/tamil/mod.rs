@@ -8,7 +8,7 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::MAX_STEM_BYTES;
 use super::script::{Script, visible};
-pub use compounds::{CompoundPart, compound_splits};
+pub use compounds::{CompoundPart, compound_splits, list_if_compound};
 pub(super) use sounds::spell;
 
 const PULLI: char = '்';
