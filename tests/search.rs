@@ -146,6 +146,7 @@ fn operators_require_exclude_and_emphasise() {
     assert_eq!(sandbox.search(&["green -roof"]), ["C"]);
     assert_eq!(sandbox.search(&["-roof green"]), ["C"]);
     sandbox.exits(2, &["search", "--limt", "3", "green"]);
+    sandbox.exits(2, &["search", "-n3", "green"]);
     assert!(sandbox.ok(&["search", "--", "--lamp"]).contains("green lamp"));
     assert_eq!(sandbox.search(&["roof -\"green copper\""]), ["B"]);
     assert_eq!(sandbox.search(&["*green* copper lamp"])[0], "C");

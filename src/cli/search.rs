@@ -78,10 +78,13 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
     Ok(Outcome::Done)
 }
 
-/// A query may begin with a hyphen, as in `-mortgage`, so a misspelt first flag arrives here.
+/// A query may begin with a hyphen, as in `-mortgage`, so what was meant as a flag can arrive here.
 fn not_a_flag(text: &str) -> Result<String, &'static str> {
     if text.starts_with("--") && !text.contains(' ') {
         return Err("there is no such flag; see --help, or put -- before a query");
+    }
+    if text.strip_prefix("-n").is_some_and(|limit| limit.parse::<usize>().is_ok()) {
+        return Err("put a space after -n, or -- before a query");
     }
     Ok(text.into())
 }

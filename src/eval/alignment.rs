@@ -23,6 +23,8 @@ pub fn check_run(judgments: &Judgments, run: &Run) -> Result<Vec<String>> {
         return Ok(vec![format!("{name} has no hits, so every query scores 0")]);
     }
     let queries = check_queries(judgments, name, &run.queries().collect())?;
+    let queries =
+        queries.map(|warning| warning + ". A query that found nothing has no line in a run");
     let judged: HashSet<&str> = judgments.documents().collect();
     let hits = || run.queries().flat_map(|query| run.ranking(query));
     let documents = (!hits().any(|document| judged.contains(document))).then(|| {
