@@ -6,7 +6,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::mpsc::Sender;
 
 use foldhash::HashSet;
-use pdf_extract::{Document, PlainTextOutput};
+use pdf_extract::{Dictionary, Document, ObjectId, OutputError, PlainTextOutput};
 use serde::{Deserialize, Serialize};
 
 use super::{Entry, Sink, is_placeholder_title, plain};
@@ -58,7 +58,7 @@ fn unreadable(reason: String) -> Fault {
 /// Sends a step for each page, and stops if no one is waiting for it.
 fn extract(bytes: &[u8], steps: &Sender<()>) -> Outcome {
     // This also decrypts a file that opens without a password.
-    let pdf = Document::load_mem(bytes).map_err(|error| error.to_string())?;
+    let mut pdf = Document::load_mem(bytes).map_err(|error| error.to_string())?;
     if pdf.is_encrypted() {
         return Err("it is protected by a password".into());
     }
@@ -67,18 +67,25 @@ fn extract(bytes: &[u8], steps: &Sender<()>) -> Outcome {
         return Err("it has no pages".into());
     }
     let mut extract = Extract { title: title(&pdf).unwrap_or_default(), ..Extract::default() };
-    for page in pages.into_keys() {
+    for (number, page) in pages {
         if steps.send(()).is_err() || extract.text.len() > RECORD_BYTES {
             break;
         }
-        let mut output = PlainTextOutput::new(&mut extract.text);
-        let read = AssertUnwindSafe(|| pdf_extract::output_doc_page(&pdf, &mut output, page));
+        let read = AssertUnwindSafe(|| extract_page(&mut pdf, page, &mut extract.text));
         if !matches!(catch_unwind(read), Ok(Ok(()))) {
-            extract.unreadable_pages.push(page);
+            extract.unreadable_pages.push(number);
         }
         extract.text.push('\n');
     }
     Ok(extract)
+}
+
+/// The extractor walks the whole page tree to find a page, which would take quadratic time. So it
+/// is given a tree of that page alone. The page still inherits from its own parents.
+fn extract_page(pdf: &mut Document, page: ObjectId, text: &mut String) -> Result<(), OutputError> {
+    let tree = pdf.add_object(Dictionary::from_iter([("Kids", vec![page.into()].into())]));
+    pdf.catalog_mut()?.set("Pages", tree);
+    pdf_extract::output_doc(pdf, &mut PlainTextOutput::new(text))
 }
 
 fn title(pdf: &Document) -> Result<String, pdf_extract::Error> {
