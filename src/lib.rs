@@ -26,6 +26,7 @@
 //! the graded concept graph, and [`annotate`] disambiguates.
 
 pub mod annotate;
+mod cache;
 #[cfg(feature = "encoder")]
 pub mod encoder;
 pub mod eval;

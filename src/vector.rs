@@ -6,26 +6,6 @@ use multiversion::multiversion;
 
 const LANES: usize = 16;
 
-/// Starts to load an item into the cache. Where a table is far larger than that, waiting for one
-/// look-up at a time would be most of the work.
-#[inline(always)]
-pub fn prefetch<T>(items: &[T], index: usize) {
-    let address = items.as_ptr().wrapping_add(index);
-    // SAFETY: a prefetch is only a hint, and cannot fault at any address.
-    #[cfg(target_arch = "x86_64")]
-    unsafe {
-        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(address.cast());
-    }
-    #[cfg(not(target_arch = "x86_64"))]
-    let _ = address;
-}
-
-/// Starts to load the first few cache lines of some bytes. The processor then follows by itself.
-#[inline(always)]
-pub fn prefetch_start(bytes: &[u8]) {
-    (0..bytes.len().min(512)).step_by(64).for_each(|at| prefetch(bytes, at));
-}
-
 #[inline(always)]
 pub fn dot<const N: usize>(a: &[f32; N], b: &[f32; N]) -> f32 {
     const { assert!(N.is_multiple_of(LANES)) };

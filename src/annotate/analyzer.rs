@@ -1,6 +1,5 @@
 //! Everything that precedes the choice of senses: from text to the targets of a passage.
 
-use std::hint::select_unpredictable;
 use std::ops::Range;
 use std::sync::LazyLock;
 
@@ -10,12 +9,11 @@ use super::annotation::{Annotation, FormId, StemId, UnitKind, Word};
 use super::forms::Forms;
 use super::grouping::{self, Text};
 use super::lexemes::{LexemeId, Lexemes, Readings};
-use super::math;
 use super::passage::{Genre, Item, Label, Passage, Target};
 use super::phrases::Phrases;
 use super::tagger::{Tag, Tagger};
 use crate::lexicon::table::{self, Reader};
-use crate::lexicon::{Lexicon, Pos, Translations};
+use crate::lexicon::{Lexicon, Pos, StemKey, Translations};
 use crate::ontology::Ontology;
 use crate::text;
 
@@ -69,8 +67,10 @@ impl Analyzer {
                 start: token.start as u32,
                 end: token.end as u32,
                 stem: StemId(0),
+                key: StemKey(0),
                 form: FormId(0),
                 stop: false,
+                may_start_phrase: false,
                 script: token.script,
             }));
             // Working in batches lets the processor overlap its cache misses.
@@ -79,10 +79,11 @@ impl Analyzer {
                 for word in words {
                     let form = self.forms.get(word.form);
                     self.forms.lexemes.prefetch_readings(form.traits.readings);
-                    word.stem = form.stem;
+                    (word.stem, word.key) = (form.stem, form.key);
                     word.stop = form.is_stop & !(form.may_be_acronym && stands_out(text, word));
                 }
             }
+            self.forms.mark_phrase_starts(&mut annotation.words[start..]);
         }
     }
 
@@ -207,19 +208,9 @@ impl Targets<'_> {
         if !is_wanted && pos_chances.map(u32::from).iter().sum::<u32>() < LEAST_CONTENT_CHANCE {
             return None;
         }
-        let (mut lexeme, mut certainty) = (None, 0.0);
-        for reading in self.forms.lexemes.readings(readings) {
-            let chance = reading.chance(&pos_chances);
-            lexeme = select_unpredictable(chance > certainty, Some(reading.lexeme), lexeme);
-            certainty = math::greater(chance, certainty);
-        }
-        self.push(Target {
-            certainty,
-            readings,
-            pos_chances,
-            ..self.certain(words, kind, lexeme?)
-        });
-        lexeme
+        let (lexeme, certainty) = self.forms.lexemes.likeliest(readings, &pos_chances)?;
+        self.push(Target { certainty, readings, pos_chances, ..self.certain(words, kind, lexeme) });
+        Some(lexeme)
     }
 
     fn add_label(&mut self, kind: UnitKind) -> u32 {
@@ -295,6 +286,7 @@ impl Targets<'_> {
             pos_chances: [0; 4],
             first_block: 0,
             sense_count: 0,
+            is_echo: false,
         }
     }
 

@@ -6,7 +6,7 @@ use std::ops::Range;
 use super::lexemes::Lexemes;
 use super::math;
 use super::passage::{Genre, Passage, Target, senses_above};
-use crate::lexicon::{EntryId, Lexicon, Sense};
+use crate::lexicon::{EntryId, Lexicon, Sense, StemKey};
 use crate::ontology::ConceptId;
 use crate::text::Script;
 
@@ -32,10 +32,13 @@ pub struct Word {
     pub end: u32,
     /// Its stem.
     pub stem: StemId,
+    pub(crate) key: StemKey,
     /// Its spelling.
     pub form: FormId,
     /// Whether it is a [stop word](crate::text::is_stop_word). An acronym such as `US` is not.
     pub stop: bool,
+    /// False for nearly every word that starts no label, and no WordNet phrase.
+    pub(super) may_start_phrase: bool,
     /// The script that it is written in.
     pub script: Script,
 }
@@ -61,6 +64,14 @@ pub enum UnitKind {
     Label,
     /// A word or phrase that reaches WordNet through [`Translations`](crate::lexicon::Translations).
     Translated,
+}
+
+impl UnitKind {
+    /// How much the unit's concepts count. A word's own senses count less inside a compound, but
+    /// they do count: *car* finds *automobile insurance*.
+    pub(crate) fn weight(self) -> f32 {
+        if self == Self::Part { 0.5 } else { 1.0 }
+    }
 }
 
 /// A word or phrase that names concepts.

@@ -1,18 +1,16 @@
 //! The cache of word forms. Each distinct spelling is normalised, stemmed and looked up once.
 
-use std::hash::BuildHasher;
-
-use hashbrown::{DefaultHashBuilder, HashMap, HashTable};
+use foldhash::HashMap;
 use smallvec::SmallVec;
 
 use super::analyzer::Grammar;
 use super::annotation::{FormId, StemId, Word};
 use super::lexemes::{LexemeId, Lexemes};
-use super::math;
 use super::phrases::{Found, Inflection, PhraseWord};
 use super::spellings::Spellings;
 use super::tagger::{Ending, Traits};
-use crate::lexicon::{Case, EntryId, Pos, Translations};
+use crate::cache::{Picks, make_room, prefetch};
+use crate::lexicon::{Case, EntryId, Pos, StemKey, Translations};
 use crate::ontology::{ConceptId, Ontology};
 use crate::text::{self, Script};
 
@@ -29,6 +27,7 @@ const MOST_TRANSLATIONS: usize = 12;
 #[repr(align(64))]
 pub struct Form {
     pub stem: StemId,
+    pub key: StemKey,
     pub traits: Traits,
     pub phrase_word: PhraseWord,
     pub case: Case,
@@ -77,6 +76,12 @@ pub struct Translation {
     pub continues: bool,
 }
 
+impl Translation {
+    fn leads_anywhere(self) -> bool {
+        self.lexeme.is_some() || self.continues
+    }
+}
+
 pub struct Forms {
     pub grammar: &'static Grammar,
     pub ontology: Ontology,
@@ -86,11 +91,11 @@ pub struct Forms {
     spellings: Spellings,
     normals: Strings,
     stems: Strings,
-    stem_ids: HashTable<StemId>,
-    hasher: DefaultHashBuilder,
+    stem_ids: Spellings,
     compounds: HashMap<Found, Traits>,
     labels: HashMap<SmallVec<[ConceptId; 2]>, LexemeId>,
     translated: HashMap<SmallVec<[StemId; 4]>, Translation>,
+    picks: Picks,
 }
 
 impl Forms {
@@ -108,11 +113,11 @@ impl Forms {
             spellings: Spellings::default(),
             normals: Strings::default(),
             stems: Strings::default(),
-            stem_ids: HashTable::new(),
-            hasher: DefaultHashBuilder::default(),
-            compounds: HashMap::new(),
-            labels: HashMap::new(),
-            translated: HashMap::new(),
+            stem_ids: Spellings::default(),
+            compounds: HashMap::default(),
+            labels: HashMap::default(),
+            translated: HashMap::default(),
+            picks: Picks::default(),
         }
     }
 
@@ -143,18 +148,40 @@ impl Forms {
             self.spellings.prefetch(text, word.range());
         }
         for word in words {
-            let known = self.spellings.get(text, word.range());
+            let known = self.spellings.get(text, word.range()).map(FormId);
             word.form = known.unwrap_or_else(|| self.add(&text[word.range()], word.script));
-            math::prefetch(&self.forms, word.form.0 as usize);
+            prefetch(&self.forms, word.form.0 as usize);
+        }
+    }
+
+    /// Marks the words that may start a label or phrase, and starts to fetch the phrases.
+    pub fn mark_phrase_starts(&mut self, words: &mut [Word]) {
+        let form = |word: &Word| &self.forms[word.form.0 as usize];
+        self.picks.restart(words.len());
+        let mut before = &PhraseWord::NONE;
+        for (at, word) in words.iter_mut().enumerate() {
+            let form = form(word);
+            word.may_start_phrase = form.may_start_label;
+            self.picks.push_if(before.may_precede(&form.phrase_word), at);
+            before = &form.phrase_word;
+        }
+        for at in self.picks.iter() {
+            let [first, second] = [at - 1, at].map(|at| &form(&words[at]).phrase_word);
+            words[at - 1].may_start_phrase |= self.grammar.phrases.may_start(first, second);
         }
     }
 
     #[cold]
     fn add(&mut self, surface: &str, script: Script) -> FormId {
         let normal = text::normalize(surface);
+        // Each look-up would wait on memory, so it is started before other work and finished after.
+        self.grammar.lexicon.prefetch_bases(&normal);
+        self.grammar.phrases.prefetch_word(&normal);
         let id = FormId(self.normals.push(&normal));
-        self.spellings.insert(surface, id);
-        let stem = self.intern_stem(&text::stem(&normal));
+        self.spellings.insert(surface, id.0);
+        let stem_text = text::stem(&normal);
+        self.stem_ids.prefetch(&stem_text, 0..stem_text.len());
+        StemKey::prefetch(&stem_text);
         let (case, is_stop) = (Case::of(surface), text::is_stop_word(&normal));
         let is_english =
             script == Script::Latin && normal.is_ascii() && normal.len() <= LONGEST_WORD;
@@ -165,17 +192,21 @@ impl Forms {
             entries = self.entries(&normal, &mut phrase_word);
         }
         let readings = self.lexemes.read(self.grammar.lexicon, &entries, case);
-        let translation = self.translate(&[stem]);
+        let stem = self.intern_stem(&stem_text);
+        let may_be_translated = self.translations.as_ref().is_some_and(|t| t.may_start(&stem_text))
+            && self.translate(&[stem]).leads_anywhere();
+        make_room(&mut self.forms, 1);
         self.forms.push(Form {
             stem,
+            key: StemKey::of(&stem_text),
             traits: self.grammar.tagger.word_traits(&normal, script, readings, &self.lexemes),
             phrase_word,
             case,
             is_stop,
             may_be_acronym: case == Case::Upper && ACRONYMS.contains(&&*normal),
             clitic: Clitic::ending(surface),
-            may_start_label: self.ontology.starts_label(self.stem(stem)),
-            may_be_translated: translation.continues || translation.lexeme.is_some(),
+            may_start_label: self.ontology.starts_label(&stem_text),
+            may_be_translated,
         });
         id
     }
@@ -207,14 +238,11 @@ impl Forms {
     }
 
     fn intern_stem(&mut self, stem: &str) -> StemId {
-        let Self { stems, stem_ids, hasher, .. } = self;
-        let hash = hasher.hash_one(stem);
-        if let Some(&id) = stem_ids.find(hash, |id| stems.get(id.0) == stem) {
-            return id;
-        }
-        let id = StemId(stems.push(stem));
-        stem_ids.insert_unique(hash, id, |id| hasher.hash_one(stems.get(id.0)));
-        id
+        StemId(self.stem_ids.get(stem, 0..stem.len()).unwrap_or_else(|| {
+            let id = self.stems.push(stem);
+            self.stem_ids.insert(stem, id);
+            id
+        }))
     }
 
     /// The traits of a WordNet phrase whose inflected word has this ending.
@@ -250,7 +278,7 @@ impl Forms {
         });
         let translation = Translation { lexeme, continues };
         // Pairs of words that are no phrase are too many to keep.
-        if lexeme.is_some() || continues {
+        if translation.leads_anywhere() {
             self.translated.insert(stems.into(), translation);
         }
         translation

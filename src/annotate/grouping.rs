@@ -188,20 +188,16 @@ fn discount_forced_case(sentence: &mut [Item]) -> bool {
 }
 
 /// The longest label, phrase or word that starts at word `at`.
-#[inline]
+#[inline(always)]
 pub fn longest_item(text: Text, at: usize, forms: &mut Forms, passage: &mut Passage) -> Item {
-    let first = forms.get(text.words[at].form);
-    let second = text.words.get(at + 1).map(|word| &forms.get(word.form).phrase_word);
-    if first.may_start_label
-        || second.is_some_and(|second| forms.grammar.phrases.may_start(&first.phrase_word, second))
-    {
+    if text.words[at].may_start_phrase {
         longest_phrase(text, at, forms, passage).unwrap_or_else(|| word_item(text, at, forms))
     } else {
         word_item(text, at, forms)
     }
 }
 
-#[inline]
+#[inline(always)]
 pub fn word_item(text: Text, at: usize, forms: &Forms) -> Item {
     let word = &text.words[at];
     let form = forms.get(word.form);

@@ -1,10 +1,13 @@
 //! The things that words can stand for, each with its candidate concepts.
 
+use std::hint::select_unpredictable;
 use std::ops::Range;
 
-use hashbrown::HashMap;
+use foldhash::HashMap;
+use smallvec::SmallVec;
 
 use super::math;
+use crate::cache::{make_room, prefetch};
 use crate::lexicon::{Case, Entry, EntryId, Lexicon, Pos, Sense};
 use crate::ontology::ConceptId;
 
@@ -62,7 +65,9 @@ impl Readings {
 pub struct Lexemes {
     lexemes: Vec<Lexeme>,
     senses: Vec<(ConceptId, f32)>,
-    readings: Vec<Reading>,
+    /// Padded with impossible readings, so that nearly every word's take one cache line and one
+    /// turn of a loop.
+    readings: Vec<[Reading; 4]>,
     by_entry: HashMap<EntryId, LexemeId>,
 }
 
@@ -73,12 +78,12 @@ impl Lexemes {
 
     #[inline]
     pub fn prefetch(&self, id: LexemeId) {
-        math::prefetch(&self.lexemes, id.0 as usize);
+        prefetch(&self.lexemes, id.0 as usize);
     }
 
     #[inline]
     pub fn prefetch_readings(&self, readings: Readings) {
-        math::prefetch(&self.readings, readings.start as usize);
+        prefetch(&self.readings, readings.start as usize);
     }
 
     #[inline]
@@ -95,7 +100,21 @@ impl Lexemes {
 
     #[inline]
     pub fn readings(&self, readings: Readings) -> &[Reading] {
-        &self.readings[readings.start as usize..][..readings.len as usize]
+        &self.readings[readings.start as usize..].as_flattened()[..readings.len as usize]
+    }
+
+    /// The likeliest reading and its probability, given that of each part of speech in 255ths.
+    #[inline(always)]
+    pub fn likeliest(&self, readings: Readings, pos_chances: &[u8; 4]) -> Option<(LexemeId, f32)> {
+        let (mut lexeme, mut certainty) = (LexemeId(0), 0.0);
+        for four in &self.readings[readings.start as usize..][..readings.len.div_ceil(4) as usize] {
+            for reading in four {
+                let chance = reading.chance(pos_chances);
+                lexeme = select_unpredictable(chance > certainty, reading.lexeme, lexeme);
+                certainty = math::greater(chance, certainty);
+            }
+        }
+        (certainty > 0.0).then_some((lexeme, certainty))
     }
 
     /// Its entry or, so that a translated word can be English context, that of its likeliest sense.
@@ -140,22 +159,25 @@ impl Lexemes {
     /// The readings of a word that is written in `case`, from the entries that it may stand for.
     /// The flag marks an entry that it spells without inflection.
     pub fn read(&mut self, lexicon: &Lexicon, entries: &[(EntryId, bool)], case: Case) -> Readings {
-        let start = self.readings.len();
-        let mut totals = [0.0; 4];
+        let (mut readings, mut totals) = (SmallVec::<[_; 8]>::new(), [0.0; 4]);
         for &(entry, is_exact) in entries {
             let entry = lexicon.entry(entry);
             let (lexeme, pos) = (self.of_entry(entry), entry.pos());
             let weight = frequency(entry, is_exact, case);
             totals[pos as usize] += weight;
-            self.readings.push(Reading { lexeme, pos, share: weight, prior: weight });
+            readings.push(Reading { lexeme, pos, share: weight, prior: weight });
         }
-        let readings = &mut self.readings[start..];
-        for reading in readings.iter_mut() {
+        for reading in &mut readings {
             reading.share /= totals[reading.pos as usize];
             reading.prior /= totals.iter().sum::<f32>();
         }
         readings.sort_by(|a, b| b.prior.total_cmp(&a.prior));
-        Readings { start: start as u32, len: entries.len() as u32 }
+        let impossible = Reading { lexeme: LexemeId(0), pos: Pos::Noun, share: 0.0, prior: 0.0 };
+        readings.resize(entries.len().next_multiple_of(4), impossible);
+        let start = self.readings.len() as u32;
+        make_room(&mut self.readings, readings.len() / 4);
+        self.readings.extend_from_slice(readings.as_chunks().0);
+        Readings { start, len: entries.len() as u32 }
     }
 }
 

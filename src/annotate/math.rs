@@ -55,20 +55,6 @@ pub fn argmax(values: &[f32]) -> usize {
     (1..values.len()).fold(0, |best, at| if values[at] > values[best] { at } else { best })
 }
 
-/// Starts to load an item into the cache. The tables are far larger than it, so waiting for them
-/// one look-up at a time would be most of the annotator's work.
-#[inline(always)]
-pub fn prefetch<T>(items: &[T], index: usize) {
-    let address = items.as_ptr().wrapping_add(index);
-    // SAFETY: a prefetch is only a hint, and cannot fault at any address.
-    #[cfg(target_arch = "x86_64")]
-    unsafe {
-        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(address.cast());
-    }
-    #[cfg(not(target_arch = "x86_64"))]
-    let _ = address;
-}
-
 /// Hashes two numbers together.
 #[inline(always)]
 pub const fn mix(a: u32, b: u32) -> u32 {

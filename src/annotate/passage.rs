@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use super::annotation::UnitKind;
 use super::lexemes::{LexemeId, Lexemes, Readings};
-use super::math;
 use super::tagger::{Tag, Traits};
+use crate::cache::prefetch;
 use crate::lexicon::Case;
 
 /// Senses are kept in blocks of this many, so that most words take one turn of any loop.
@@ -142,6 +142,8 @@ pub struct Target {
     pub first_block: u32,
     /// How many senses there are to choose from; 0 when there is no choice.
     pub sense_count: u8,
+    /// Whether it shares the probabilities of an earlier occurrence.
+    pub is_echo: bool,
 }
 
 impl Target {
@@ -193,7 +195,7 @@ impl Passage {
         let mut blocks = 0;
         for target in &mut self.targets {
             let senses = lexemes.senses(target.lexeme);
-            math::prefetch(senses, 0);
+            prefetch(senses, 0);
             let has_choice = (senses.len() > 1) & !lexemes.get(target.lexeme).is_label;
             target.first_block = blocks as u32;
             target.sense_count = senses.len() as u8 * u8::from(has_choice);

@@ -1,22 +1,46 @@
 //! WordNet's multiword lemmas, as a trie over their words.
 
+use std::hint::select_unpredictable;
+
 use bytemuck::{Pod, Zeroable};
 
 use super::math::mix;
+use crate::cache::prefetch;
 use crate::lexicon::table::{Lists, Reader};
-use crate::lexicon::{EntryId, Pos};
+use crate::lexicon::{Dictionary, EntryId};
 
-/// A word of any phrase is also the trie's node for phrases that start with it.
+/// A word of any phrase is also the trie's node for phrases that start with it. The other nodes
+/// follow, each numbered by the slot of the branch that leads to it.
 type Node = u32;
 
 /// The node of every word that is in no phrase. It has no branches.
 const NOWHERE: Node = 0;
 
+/// A slot of the table of all branches, which is open-addressed. Its parent is [`NOWHERE`] if empty.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub struct Branch {
-    pub word: Node,
-    pub node: Node,
+    pub parent: Node,
+    pub word: u16,
+    /// The [`manner_bit`]s in which the words so far are a phrase.
+    pub manners: u16,
+}
+
+pub const BRANCH_SLOTS: usize = 1 << 17;
+
+/// The slots to try for a node's branch for a word, in order.
+#[inline]
+pub fn branch_slots(parent: Node, word: Node) -> impl Iterator<Item = usize> {
+    (home_slot(parent, word)..).map(|slot| slot % BRANCH_SLOTS)
+}
+
+#[inline]
+fn home_slot(parent: Node, word: Node) -> usize {
+    branch_bit(parent, word) % BRANCH_SLOTS
+}
+
+pub fn manner_bit(inflection: Inflection, spacing: Spacing) -> u16 {
+    (spacing as u16) << (2 * inflection as u16)
 }
 
 /// A phrase that ends at a node.
@@ -24,9 +48,8 @@ pub struct Branch {
 #[repr(C)]
 pub struct Leaf {
     pub entry: EntryId,
-    pub pos: u16,
-    /// The [`Spacing`]s, as bits, in which its words are taken for the phrase.
-    pub spacings: u16,
+    /// The [`manner_bit`]s in which its words are taken for the phrase.
+    pub manners: u32,
 }
 
 /// What stands between the words of a phrase.
@@ -55,12 +78,27 @@ pub struct PhraseWord {
     followers: u32,
 }
 
-pub const PAIR_BITS: usize = 1 << 20;
+impl PhraseWord {
+    pub const NONE: Self = Self { nodes: [NOWHERE; 3], bits: 0, followers: 0 };
 
-/// The place of two words in the filter of the pairs that start a phrase.
+    /// A quick test that rules out most of the pairs of words that start no phrase.
+    #[inline]
+    pub fn may_precede(&self, second: &Self) -> bool {
+        self.followers & second.bits != 0
+    }
+}
+
+/// A word's bit in the filters of a [`PhraseWord`].
+pub fn word_bit(word: Node) -> u32 {
+    1 << (word % u32::BITS)
+}
+
+pub const BRANCH_BITS: usize = 1 << 20;
+
+/// The place of a node's branch for a word, in the filter of all branches.
 #[inline]
-pub fn pair_bit(first: Node, second: Node) -> usize {
-    mix(first, second) as usize % PAIR_BITS
+pub fn branch_bit(node: Node, word: Node) -> usize {
+    mix(node, word) as usize % BRANCH_BITS
 }
 
 /// A phrase as it was found in a text.
@@ -75,56 +113,81 @@ pub struct Found {
 
 #[derive(Clone)]
 pub struct Phrases {
-    words: fst::Map<&'static [u8]>,
-    /// Sorted by word.
-    branches: Lists<Branch>,
+    /// Each is numbered one below its node.
+    words: Dictionary,
+    branches: &'static [Branch],
     leaves: Lists<Leaf>,
-    /// See [`pair_bit`].
-    pairs: &'static [u8],
+    /// By word, the [`word_bit`]s of its branches.
+    followers: &'static [u32],
+    /// See [`branch_bit`].
+    filter: &'static [u8],
 }
 
 impl Phrases {
     pub fn open(table: &mut Reader) -> Self {
         Self {
-            words: fst::Map::new(table.array()).expect("the table holds a map"),
-            branches: table.lists(),
+            words: Dictionary::open(table),
+            branches: table.array(),
             leaves: table.lists(),
-            pairs: table.array(),
+            followers: table.array(),
+            filter: table.array(),
         }
     }
 
+    pub fn prefetch_word(&self, normal: &str) {
+        self.words.prefetch(normal.as_bytes());
+    }
+
     pub fn word(&self, normal: &str) -> PhraseWord {
-        let mut word = PhraseWord { nodes: [NOWHERE; 3], bits: 0, followers: 0 };
+        let mut word = PhraseWord::NONE;
         self.add_base(&mut word, Inflection::None, normal);
         word
     }
 
     /// Notes that `word` may be an inflection of `base`. The first base of each kind is kept.
     pub fn add_base(&self, word: &mut PhraseWord, inflection: Inflection, base: &str) {
-        let bit = |node: Node| 1 << (node % u32::BITS);
         if word.nodes[inflection as usize] == NOWHERE
-            && let Some(node) = self.words.get(base).map(|node| node as Node)
+            && let Some(node) = self.words.find(base.as_bytes()).map(|number| number + 1)
         {
             word.nodes[inflection as usize] = node;
-            word.bits |= bit(node);
-            let branches = self.branches.get(node).iter();
-            word.followers |= branches.fold(0, |bits, branch| bits | bit(branch.word));
+            word.bits |= word_bit(node);
+            word.followers |= self.followers[node as usize];
         }
     }
 
-    /// A quick test that rules out nearly all the pairs of words that start no phrase.
-    #[inline]
+    /// A slower test that rules out nearly all such pairs. It starts to fetch the others' branches.
+    #[inline(always)]
     pub fn may_start(&self, first: &PhraseWord, second: &PhraseWord) -> bool {
-        let is_listed = |first, second| {
-            let bit = pair_bit(first, second);
-            (first != NOWHERE) & (second != NOWHERE) & (self.pairs[bit / 8] >> (bit % 8) & 1 == 1)
-        };
         let ([itself, noun, verb], [next, singular, _]) = (first.nodes, second.nodes);
-        first.followers & second.bits != 0
-            && is_listed(itself, next)
-                | is_listed(noun, next)
-                | is_listed(verb, next)
-                | is_listed(itself, singular)
+        let (mut may_start, mut slot) = (false, 0);
+        for (node, word) in [(itself, singular), (verb, next), (noun, next), (itself, next)] {
+            let may_branch = self.may_branch(node, word);
+            slot = select_unpredictable(may_branch, home_slot(node, word), slot);
+            may_start |= may_branch;
+        }
+        prefetch(self.branches, slot);
+        may_start
+    }
+
+    /// The node that a word leads to, and the manners in which that is a phrase.
+    #[inline]
+    fn follow(&self, node: Node, word: Node) -> Option<(Node, u16)> {
+        if !self.may_branch(node, word) {
+            return None;
+        }
+        let slots = branch_slots(node, word).map(|slot| (slot, self.branches[slot]));
+        let mut used = slots.take_while(|(_, branch)| branch.parent != NOWHERE);
+        let (slot, branch) =
+            used.find(|(_, branch)| (branch.parent, branch.word.into()) == (node, word))?;
+        Some(((self.followers.len() + slot) as Node, branch.manners))
+    }
+
+    #[inline]
+    fn may_branch(&self, node: Node, word: Node) -> bool {
+        let are_known = (node != NOWHERE) & (word != NOWHERE);
+        // The first byte is always in the cache, and costs less than a branch would.
+        let bit = select_unpredictable(are_known, branch_bit(node, word), 0);
+        are_known & (self.filter[bit / 8] >> (bit % 8) & 1 == 1)
     }
 
     /// The entries of one word whose lemma is spelled otherwise than its normal form, as `u.k.` is.
@@ -134,15 +197,9 @@ impl Phrases {
 
     /// The entries that a found phrase may stand for.
     pub fn entries(&self, found: Found) -> impl Iterator<Item = EntryId> + use<> {
-        let fits = move |leaf: &&Leaf| {
-            leaf.spacings & found.spacing as u16 != 0
-                && match found.inflection {
-                    Inflection::None => true,
-                    Inflection::Noun => leaf.pos == Pos::Noun as u16,
-                    Inflection::Verb => leaf.pos == Pos::Verb as u16,
-                }
-        };
-        self.leaves.get(found.node).iter().filter(fits).map(|leaf| leaf.entry)
+        let manner = u32::from(manner_bit(found.inflection, found.spacing));
+        let leaves = self.leaves.get(found.node).iter();
+        leaves.filter(move |leaf| leaf.manners & manner != 0).map(|leaf| leaf.entry)
     }
 
     /// The longest phrase that starts with `first`. `following(n)` gives the word `n` places on and
@@ -174,9 +231,7 @@ impl Phrases {
         following: &impl Fn(usize) -> Option<(PhraseWord, Spacing)>,
         best: &mut Option<Found>,
     ) {
-        let branches = self.branches.get(prefix.node);
-        let Some((next, spacing)) = following(prefix.len.into()).filter(|_| !branches.is_empty())
-        else {
+        let Some((next, spacing)) = following(prefix.len.into()) else {
             return;
         };
         let spacing = if prefix.spacing == Spacing::Spaces { Spacing::Spaces } else { spacing };
@@ -186,13 +241,10 @@ impl Phrases {
         };
         for (word, inflection) in [(next.nodes[0], prefix.inflection), (singular, Inflection::Noun)]
         {
-            if word != NOWHERE
-                && let Ok(at) = branches.binary_search_by_key(&word, |branch| branch.word)
-            {
-                let found =
-                    Found { node: branches[at].node, inflection, spacing, len: prefix.len + 1 };
+            if let Some((node, manners)) = self.follow(prefix.node, word) {
+                let found = Found { node, inflection, spacing, len: prefix.len + 1 };
                 if best.is_none_or(|best| best.len < found.len)
-                    && self.entries(found).next().is_some()
+                    && manners & manner_bit(inflection, spacing) != 0
                 {
                     *best = Some(found);
                 }

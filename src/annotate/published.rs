@@ -6,7 +6,7 @@
 
 use std::cmp::Reverse;
 
-use hashbrown::HashMap;
+use foldhash::HashMap;
 
 use super::evidence::{Evidence, Reason};
 use super::lexemes::{LexemeId, Lexemes};
@@ -50,7 +50,12 @@ fn commonest<'a>(entries: impl Iterator<Item = Entry<'a>>) -> Option<Entry<'a>> 
 
 impl Published {
     pub fn new(lexicon: &'static Lexicon) -> Self {
-        Self { lexicon, glosses: HashMap::new(), terms: Vec::new(), by_lexeme: HashMap::new() }
+        Self {
+            lexicon,
+            glosses: HashMap::default(),
+            terms: Vec::new(),
+            by_lexeme: HashMap::default(),
+        }
     }
 
     /// Fills in the passage's probabilities, each of them 0 or 1.
@@ -190,7 +195,7 @@ impl Published {
                 senses.flat_map(|(sense, &synset)| leads(synset).map(move |end| (end, sense))),
             )
         };
-        let mut arrivals = HashMap::<SynsetId, Vec<(usize, usize)>>::new();
+        let mut arrivals = HashMap::<SynsetId, Vec<(usize, usize)>>::default();
         for (index, term) in self.terms.iter().enumerate().filter(|(_, term)| term.is_open()) {
             for (end, sense) in paths(term) {
                 arrivals.entry(end).or_default().push((index, sense));

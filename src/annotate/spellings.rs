@@ -1,17 +1,17 @@
-//! The map from spellings to forms, which every word of every text goes through.
+//! A map from spellings to numbers. Every word of every text goes through one.
 //!
-//! A short spelling and its form share one slot of an open-addressed table, so a look-up touches
+//! A short spelling and its number share one slot of an open-addressed table, so a look-up touches
 //! one cache line, and that can be fetched ahead.
 
 use std::hash::BuildHasher;
 use std::ops::Range;
 
-use hashbrown::{DefaultHashBuilder, HashMap};
+use foldhash::HashMap;
+use foldhash::fast::RandomState;
 
-use super::annotation::FormId;
-use super::math;
+use crate::cache::prefetch;
 
-/// A slot is a spelling of up to this many bytes, padded with zeros, then its form. 0 is empty.
+/// A slot is a spelling of up to this many bytes, padded with zeros, then its number. 0 is empty.
 const SHORT: usize = 12;
 const KEY_BITS: usize = 8 * SHORT;
 const KEY: u128 = (1 << KEY_BITS) - 1;
@@ -20,8 +20,8 @@ pub struct Spellings {
     /// A power of two of slots, at most half of them used.
     slots: Vec<u128>,
     used: usize,
-    hasher: DefaultHashBuilder,
-    long: HashMap<Box<str>, FormId>,
+    hasher: RandomState,
+    long: HashMap<Box<str>, u32>,
 }
 
 impl Default for Spellings {
@@ -29,8 +29,8 @@ impl Default for Spellings {
         Self {
             slots: vec![0; 64],
             used: 0,
-            hasher: DefaultHashBuilder::default(),
-            long: HashMap::new(),
+            hasher: RandomState::default(),
+            long: HashMap::default(),
         }
     }
 }
@@ -39,26 +39,26 @@ impl Spellings {
     #[inline]
     pub fn prefetch(&self, text: &str, word: Range<usize>) {
         if let Some(key) = short_key(text, word) {
-            math::prefetch(&self.slots, self.home(key));
+            prefetch(&self.slots, self.home(key));
         }
     }
 
     #[inline]
-    pub fn get(&self, text: &str, word: Range<usize>) -> Option<FormId> {
+    pub fn get(&self, text: &str, word: Range<usize>) -> Option<u32> {
         let Some(key) = short_key(text, word.clone()) else {
             return self.long.get(&text[word]).copied();
         };
         let slot = self.slots[self.find(key)];
-        (slot != 0).then_some(FormId((slot >> KEY_BITS) as u32))
+        (slot != 0).then_some((slot >> KEY_BITS) as u32)
     }
 
     /// Adds a spelling that is new.
-    pub fn insert(&mut self, spelling: &str, form: FormId) {
+    pub fn insert(&mut self, spelling: &str, number: u32) {
         let Some(key) = short_key(spelling, 0..spelling.len()) else {
-            self.long.insert(spelling.into(), form);
+            self.long.insert(spelling.into(), number);
             return;
         };
-        self.place(key | u128::from(form.0) << KEY_BITS);
+        self.place(key | u128::from(number) << KEY_BITS);
         self.used += 1;
         if 2 * self.used > self.slots.len() {
             let larger = vec![0; 2 * self.slots.len()];
@@ -109,8 +109,8 @@ mod tests {
     fn agrees_with_a_plain_map() {
         let mut rng = fastrand::Rng::with_seed(1);
         let text: String = (0..500).map(|_| rng.char('a'..='b')).collect();
-        let (mut spellings, mut plain) = (Spellings::default(), HashMap::new());
-        for form in (0..5000).map(FormId) {
+        let (mut spellings, mut plain) = (Spellings::default(), HashMap::default());
+        for form in 0..5000 {
             let start = rng.usize(..text.len());
             let word = start..text.len().min(start + rng.usize(1..20));
             assert_eq!(spellings.get(&text, word.clone()), plain.get(&text[word.clone()]).copied());

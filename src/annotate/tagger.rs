@@ -7,6 +7,7 @@ use multiversion::multiversion;
 use super::lexemes::{Lexemes, Readings};
 use super::math::{self, hash, mix};
 use super::passage::Item;
+use crate::cache::prefetch;
 use crate::lexicon::Pos;
 use crate::lexicon::table::Reader;
 use crate::text::{self, Script};
@@ -209,7 +210,7 @@ fn tag_greedily(weights: &[[i8; LANES]], items: &mut [Item]) {
             // Most rows do not depend on the tags that are yet to be chosen.
             if nth < count {
                 for row in features(items, ambiguous[nth]) {
-                    math::prefetch(weights, row);
+                    prefetch(weights, row);
                 }
             }
             if let Some(at) = nth.checked_sub(AHEAD).map(|nth| ambiguous[nth]) {

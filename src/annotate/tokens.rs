@@ -1,6 +1,6 @@
 //! An annotation as people and scripts read it: tokens with their senses spelled out.
 
-use hashbrown::HashMap;
+use foldhash::HashMap;
 use serde::Serialize;
 
 use super::{Annotation, Annotator, Evidence, Reason, Unit, UnitKind, Word};
@@ -91,8 +91,8 @@ impl Describer {
             annotator,
             annotation: Annotation::default(),
             evidence: Vec::new(),
-            spellings: HashMap::new(),
-            concepts: HashMap::new(),
+            spellings: HashMap::default(),
+            concepts: HashMap::default(),
         }
     }
 

@@ -13,12 +13,12 @@ use super::folder::Folder;
 use super::segment::Segment;
 use super::{Error, Record, Result};
 use crate::annotate::{Annotator, Wsd};
+use crate::cache;
 use crate::lexicon::Translations;
 use crate::ontology::Ontology;
 use crate::ontology::facts::Facts;
 use crate::source::{self, Document, NamedFile};
 use crate::themes::{Clouds, Model};
-use crate::vector;
 
 /// A document's number within one opened [`Index`]. Unlike its id, it changes between commits.
 pub type DocId = u32;
@@ -282,7 +282,7 @@ impl Index {
         let blob = |doc| {
             let (segment, doc) = self.locate(doc);
             let blob = file(segment).get(doc);
-            vector::prefetch_start(blob);
+            cache::prefetch_start(blob);
             blob
         };
         docs.map(blob).collect()

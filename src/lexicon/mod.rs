@@ -15,6 +15,7 @@
 
 #[cfg(feature = "compile")]
 pub mod compile;
+mod dictionary;
 mod morphy;
 mod pointer;
 pub(crate) mod table;
@@ -22,6 +23,7 @@ pub mod translations;
 mod wordnet;
 mod words;
 
+pub(crate) use dictionary::Dictionary;
 pub use pointer::{Pointer, Pos};
 pub use translations::Translations;
 pub use wordnet::{Case, Entry, EntryId, LemmaId, Lexicon, Sense, SenseId, Synset, SynsetId};

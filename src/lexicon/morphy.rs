@@ -1,5 +1,7 @@
 //! From inflected forms to entries, by WordNet's exception lists and suffix rules.
 
+use std::borrow::Cow;
+
 use smallvec::SmallVec;
 
 use super::{Entry, Lexicon, Pos};
@@ -36,15 +38,29 @@ fn is_uninflected(form: &str) -> bool {
     form.len() <= 2 || form.ends_with("ss")
 }
 
+/// What `form` would be an inflection of, by each suffix rule that fits.
+fn regular_bases(form: &str) -> impl Iterator<Item = (Cow<'_, str>, Pos)> {
+    let rules = |pos| suffix_rules(pos).iter().map(move |&rule| (pos, rule));
+    let rules = Pos::ALL.into_iter().filter(|_| !is_uninflected(form)).flat_map(rules);
+    // Nearly every rule fails at the last letter.
+    rules.filter(|(_, (ending, _))| ending.bytes().last() == form.bytes().last()).filter_map(
+        |(pos, (ending, replacement))| {
+            Some((Cow::from(form.strip_suffix(ending)?) + replacement, pos))
+        },
+    )
+}
+
 impl Lexicon {
+    /// Starts to fetch what [`all_bases`](Self::all_bases) will need first.
+    pub(crate) fn prefetch_bases(&self, form: &str) {
+        self.lemmas.prefetch(form.as_bytes());
+        regular_bases(form).for_each(|(base, _)| self.lemmas.prefetch(base.as_bytes()));
+    }
+
     /// The entries that a lower-case `form` may inflect: itself, then irregular bases, then
     /// regular ones.
     pub fn all_bases(&self, form: &str) -> SmallVec<[Entry<'_>; 4]> {
-        let rules = |pos| suffix_rules(pos).iter().map(move |&rule| (pos, rule));
-        let rules = Pos::ALL.into_iter().filter(|_| !is_uninflected(form)).flat_map(rules);
-        let regular = rules.filter_map(|(pos, (ending, replacement))| {
-            self.find(&[form.strip_suffix(ending)?, replacement].concat(), pos)
-        });
+        let regular = regular_bases(form).filter_map(|(base, pos)| self.find(&base, pos));
         let mut bases = SmallVec::<[Entry; 4]>::new();
         for entry in self.entries_of(form).chain(self.exceptions(form)).chain(regular) {
             if bases.iter().all(|base| base.id != entry.id) {
@@ -67,26 +83,25 @@ impl Lexicon {
         let text = text.to_lowercase().replace('’', "'");
         let separators = |c: char| c.is_whitespace() || c == '_' || c == '-';
         let words: Vec<_> = text.split(separators).filter(|w| !w.is_empty()).collect();
+        let mut spellings = vec![text.trim().replace(' ', "_"), words.join("_"), words.join("-")];
+        spellings.dedup();
+        // The head of a phrase inflects, wherever it stands: *birds of prey*, *took place*.
+        let heads = (0..words.len()).filter(|_| (2..=LONGEST_PHRASE).contains(&words.len()));
+        let inflected = heads.flat_map(|head| {
+            let words = &words;
+            self.all_bases(words[head]).into_iter().filter_map(move |base| {
+                let lemma =
+                    [&words[..head], &[base.lemma()], &words[head + 1..]].concat().join("_");
+                self.find(&lemma, base.pos())
+            })
+        });
         let mut found = Vec::<Entry>::new();
-        for pos in Pos::ALL {
-            let mut spellings =
-                vec![text.trim().replace(' ', "_"), words.join("_"), words.join("-")];
-            // The head of a phrase inflects, wherever it stands: *birds of prey*, *took place*.
-            for head in (0..words.len()).filter(|_| words.len() <= LONGEST_PHRASE) {
-                spellings.extend(self.bases(words[head], pos).iter().map(|base| {
-                    [&words[..head], &[base.lemma()], &words[head + 1..]].concat().join("_")
-                }));
-            }
-            let bases = spellings.iter().enumerate().flat_map(|(index, form)| match index {
-                0..3 => self.bases(form, pos),
-                _ => self.find(form, pos).into_iter().collect(),
-            });
-            for entry in bases {
-                if found.iter().all(|known| known.id != entry.id) {
-                    found.push(entry);
-                }
+        for entry in spellings.iter().flat_map(|form| self.all_bases(form)).chain(inflected) {
+            if found.iter().all(|known| known.id != entry.id) {
+                found.push(entry);
             }
         }
+        found.sort_by_key(|entry| entry.pos());
         found
     }
 }

@@ -5,10 +5,9 @@ use std::ops::Range;
 use std::sync::LazyLock;
 
 use bytemuck::{Pod, Zeroable};
-use fst::Streamer;
 
 use super::table::{self, Lists, Reader};
-use super::{Pointer, Pos};
+use super::{Dictionary, Pointer, Pos};
 
 macro_rules! ids {
     ($($(#[$doc:meta])* $name:ident,)*) => {$(
@@ -73,15 +72,18 @@ pub(super) struct SenseRow {
 /// A relation is its pointer above these many bits of target.
 pub(super) const TARGET_BITS: u32 = 24;
 
+pub(super) const LEMMA_BITS: u32 = 24;
+
 /// WordNet's lemmas, senses, glosses and relations.
 pub struct Lexicon {
     fingerprint: u64,
-    /// A lemma's id plus one (or zero) in the low half; its list of `exceptions` in the high half.
-    forms: fst::Map<&'static [u8]>,
+    /// The irregular inflections, and the entries of each.
+    irregulars: Dictionary,
     exceptions: Lists<EntryId>,
-    lemmas: Lists<u8>,
+    pub(super) lemmas: Dictionary,
     lemma_entries: &'static [u32],
-    entry_lemmas: &'static [LemmaId],
+    /// An entry's part of speech above [`LEMMA_BITS`] of its lemma.
+    entry_lemmas: &'static [u32],
     entry_senses: &'static [u32],
     sense_synsets: &'static [SynsetId],
     senses: &'static [SenseRow],
@@ -103,9 +105,9 @@ impl Lexicon {
     pub(super) fn open(table: &'static [u8]) -> Self {
         let mut table = Reader(table);
         Self {
-            forms: fst::Map::new(table.array()).expect("the table holds a map"),
+            irregulars: Dictionary::open(&mut table),
             exceptions: table.lists(),
-            lemmas: table.lists(),
+            lemmas: Dictionary::open(&mut table),
             lemma_entries: table.array(),
             entry_lemmas: table.array(),
             entry_senses: table.array(),
@@ -169,29 +171,24 @@ impl Lexicon {
 
     /// The entries for exactly this lemma, one for each part of speech that it has.
     pub fn entries_of(&self, lemma: &str) -> impl Iterator<Item = Entry<'_>> + use<'_> {
-        let ids = match self.forms.get(lemma).map(|value| value as u32 as usize) {
-            None | Some(0) => 0..0,
-            Some(next) => self.lemma_entries[next - 1]..self.lemma_entries[next],
-        };
+        let ids = self.lemmas.find(lemma.as_bytes()).map_or(0..0, |id| {
+            self.lemma_entries[id as usize]..self.lemma_entries[id as usize + 1]
+        });
         ids.map(|id| self.entry(EntryId(id)))
     }
 
     /// The entries of which WordNet lists `form` as an irregular inflection.
     pub(super) fn exceptions(&self, form: &str) -> impl Iterator<Item = Entry<'_>> + use<'_> {
-        let list = self.forms.get(form).map_or(0, |value| value >> 32);
-        let ids = self.exceptions.get(list as u32);
+        let ids = self.irregulars.find(form.as_bytes()).map_or(&[][..], |n| self.exceptions.get(n));
         ids.iter().map(|&id| self.entry(id))
     }
 
     /// Every irregular inflection that WordNet lists, with its entry: *geese* and goose.
-    pub fn irregular_forms(&self) -> Vec<(String, Entry<'_>)> {
-        let (mut forms, mut found) = (self.forms.stream(), Vec::new());
-        while let Some((form, value)) = forms.next() {
-            for &id in self.exceptions.get((value >> 32) as u32) {
-                found.push((String::from_utf8_lossy(form).into_owned(), self.entry(id)));
-            }
-        }
-        found
+    pub(crate) fn irregular_forms(&self) -> impl Iterator<Item = (&'static str, Entry<'_>)> {
+        (0..self.irregulars.len() as u32).flat_map(move |number| {
+            let form = self.irregulars.text(number);
+            self.exceptions.get(number).iter().map(move |&id| (form, self.entry(id)))
+        })
     }
 
     /// The sense with this key, such as `bank%1:14:00::`.
@@ -330,7 +327,7 @@ pub struct Entry<'a> {
 impl<'a> Entry<'a> {
     /// The number of its lemma.
     pub fn lemma_id(self) -> LemmaId {
-        self.lexicon.entry_lemmas[self.id.0 as usize]
+        LemmaId(self.lexicon.entry_lemmas[self.id.0 as usize] % (1 << LEMMA_BITS))
     }
 
     /// Its lemma, in lower case with underscores between words.
@@ -340,7 +337,7 @@ impl<'a> Entry<'a> {
 
     /// Its part of speech.
     pub fn pos(self) -> Pos {
-        self.lexicon.synset(self.synsets()[0]).pos()
+        Pos::ALL[(self.lexicon.entry_lemmas[self.id.0 as usize] >> LEMMA_BITS) as usize]
     }
 
     /// The numbers of its senses.

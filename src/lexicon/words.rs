@@ -5,15 +5,14 @@ use std::sync::LazyLock;
 
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::Dictionary;
 use super::table::{self, Lists, Reader};
 
 /// The length of a gloss vector.
 pub const GLOSS_DIMENSIONS: usize = 96;
 
 /// Keys below this number are rows of the table; the rest of three bytes are hashes.
-pub(super) const ROWS: u32 = 1 << 17;
-pub(super) const SLOTS: usize = 1 << 17;
-pub(super) const EMPTY: u32 = u32::MAX;
+const ROWS: u32 = 1 << 17;
 
 /// A stem in three bytes. It is exact for the lexicon's stems. Two others share a key once in
 /// sixteen million, which can shift a score but never makes a hit, since postings decide those.
@@ -24,9 +23,7 @@ pub struct StemKey(pub u32);
 
 struct Words {
     fingerprint: u64,
-    /// Open addressing, from a stem's hash to its row.
-    slots: &'static [u32],
-    stems: Lists<u8>,
+    stems: Dictionary,
     rarities: &'static [u8],
     vectors: &'static [[i8; GLOSS_DIMENSIONS]],
     /// The row in the low three bytes, and the cosine in 255ths in the high one.
@@ -37,18 +34,12 @@ static WORDS: LazyLock<Words> = LazyLock::new(|| {
     let mut table = Reader(table::embedded!("words"));
     Words {
         fingerprint: table.array()[0],
-        slots: table.array(),
-        stems: table.lists(),
+        stems: Dictionary::open(&mut table),
         rarities: table.array(),
         vectors: table.array::<i8>().as_chunks().0,
         neighbours: table.lists(),
     }
 });
-
-/// The slots to try for a hash, in order.
-pub(super) fn probe(hash: u64) -> impl Iterator<Item = usize> {
-    (hash as usize % SLOTS..).map(|slot| slot % SLOTS)
-}
 
 impl StemKey {
     /// Changes whenever the numbering of stems does.
@@ -56,11 +47,13 @@ impl StemKey {
         WORDS.fingerprint
     }
 
+    pub fn prefetch(stem: &str) {
+        WORDS.stems.prefetch(stem.as_bytes());
+    }
+
     pub fn of(stem: &str) -> Self {
-        let (words, hash) = (&*WORDS, xxh3_64(stem.as_bytes()));
-        let mut rows = probe(hash).map(|slot| words.slots[slot]).take_while(|&row| row != EMPTY);
-        let row = rows.find(|&row| words.stems.get(row) == stem.as_bytes());
-        Self(row.unwrap_or(ROWS + (hash >> 32) as u32 % ((1 << 24) - ROWS)))
+        let hashed = || ROWS + (xxh3_64(stem.as_bytes()) >> 32) as u32 % ((1 << 24) - ROWS);
+        Self(WORDS.stems.find(stem.as_bytes()).unwrap_or_else(hashed))
     }
 
     /// Whether WordNet uses a word of this stem.

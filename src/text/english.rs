@@ -1,5 +1,7 @@
 //! English: clitics, stop words, spelling variants and stems.
 
+use std::sync::LazyLock;
+
 use rust_stemmers::{Algorithm, Stemmer};
 
 /// Drops what only punctuates a folded token: `'s`, the dots of `u.s.`, the commas of `1,000`.
@@ -89,6 +91,16 @@ const VARIANT_PARTS: [(&str, &str); 14] = [
     ("lyz", "lys"),
 ];
 
+/// The [`letter_pairs`] of each of those, which spare nearly every word the search for it.
+static VARIANT_PAIRS: LazyLock<[u64; VARIANT_PARTS.len()]> =
+    LazyLock::new(|| VARIANT_PARTS.map(|(part, _)| letter_pairs(part)));
+
+/// A Bloom filter of the pairs of adjacent letters.
+fn letter_pairs(word: &str) -> u64 {
+    let bit = |&[a, b]: &[u8; 2]| 1 << (a.wrapping_mul(11).wrapping_add(b) % 64);
+    word.as_bytes().array_windows().map(bit).fold(0, |bits, bit| bits | bit)
+}
+
 const OUR_ENDINGS: [&str; 17] = [
     "", "s", "ed", "ing", "ings", "al", "ally", "able", "ably", "er", "ers", "ite", "ites", "ful",
     "less", "hood", "hoods",
@@ -102,8 +114,9 @@ const ISE_ENDINGS: [&str; 10] =
 /// The result need not be a word (`contour` becomes `contor`), so long as it is no other word
 /// and the word's inflections change with it.
 fn respell(word: &mut String) {
-    for (part, replacement) in VARIANT_PARTS {
-        if word.contains(part) {
+    let held = letter_pairs(word);
+    for ((part, replacement), needed) in VARIANT_PARTS.into_iter().zip(*VARIANT_PAIRS) {
+        if held & needed == needed && word.contains(part) {
             *word = word.replace(part, replacement);
         }
     }

@@ -3,8 +3,9 @@
 use multiversion::multiversion;
 
 use super::model::{Model, TOPIC_DIMENSIONS};
+use crate::cache::prefetch;
 use crate::lexicon::StemKey;
-use crate::vector::{add_scaled, prefetch, unit};
+use crate::vector::{add_scaled, unit};
 
 /// 1 + ln tf, which has nearly stopped growing by 15.
 const DAMPED: [f32; 16] =

@@ -2,6 +2,7 @@
 
 use super::model::{DIMENSIONS, Model, SIGNATURE, SIGNATURE_SCALE, VECTOR_LENGTH, Vector};
 use crate::annotate::math;
+use crate::cache::prefetch;
 
 /// How many words on each side make the near and the wide context.
 pub const NEAR: usize = 2;
@@ -93,8 +94,8 @@ impl Context {
 
     #[inline(always)]
     pub fn prefetch(&self, word: u16) {
-        math::prefetch(&self.counts[..], word.into());
-        math::prefetch(&self.marks[..], word.into());
+        prefetch(&self.counts[..], word.into());
+        prefetch(&self.marks[..], word.into());
     }
 
     #[inline(always)]
@@ -113,9 +114,9 @@ impl Context {
             let word = usize::from(self.words[at]);
             let root = f32::from(self.counts[word]).sqrt();
             self.marks[word] = ((2.0 * root + 0.5) as u16).min(WHOLE_MARK);
-            let (weight, blend) = (root.recip(), self.between(at, at));
-            for (sum, value) in whole.iter_mut().zip(blend) {
-                *sum += weight * f32::from(value);
+            let (weight, before, after) = (root.recip(), &self.totals[at], &self.totals[at + 1]);
+            for d in 0..DIMENSIONS {
+                whole[d] += weight * f32::from(after[d].wrapping_sub(before[d]));
             }
         }
         let length = math::sum(&whole.map(|value| value * value)).sqrt();
@@ -134,14 +135,16 @@ impl Context {
         }
     }
 
-    /// Moves the focus to the next word.
+    /// Moves the focus forward to a word, by its number in the passage.
     #[inline(always)]
-    pub fn advance(&mut self) {
-        for (reach, step) in [(NEAR, NEAR_STEP), (WIDE, WIDE_STEP)] {
-            self.marks[usize::from(self.words[self.focus - reach])] -= step;
-            self.marks[usize::from(self.words[self.focus + reach + 1])] += step;
+    pub fn focus_on(&mut self, word: usize) {
+        while self.focus <= word + WIDE {
+            for (reach, step) in [(NEAR, NEAR_STEP), (WIDE, WIDE_STEP)] {
+                self.marks[usize::from(self.words[self.focus - reach])] -= step;
+                self.marks[usize::from(self.words[self.focus + reach + 1])] += step;
+            }
+            self.focus += 1;
         }
-        self.focus += 1;
     }
 
     /// The sum of the blends from `first` to `last`, both included.
@@ -229,7 +232,7 @@ mod tests {
             words.iter().for_each(|&word| context.push(word, &blend_of(word)));
             context.finish();
             for (at, &word) in words.iter().enumerate() {
-                context.advance();
+                context.focus_on(at);
                 let view = context.view();
                 for (nth, reach) in [NEAR, WIDE].into_iter().enumerate() {
                     let mut others =

@@ -29,6 +29,9 @@ impl Learned {
     /// Explains an open target of the last passage, whose features were traced.
     pub fn explain(&self, passage: &Passage, index: usize) -> Evidence {
         let target = &passage.targets[index];
+        if target.is_echo {
+            return Reason::Discourse.into();
+        }
         let Some(trace) = self.trace.as_ref().map(|trace| &trace[target.senses()]) else {
             return Reason::Default.into();
         };
@@ -78,7 +81,7 @@ impl Learned {
                     contest.profile,
                     sense / LANES,
                 )[sense % LANES];
-                collocation + self.fit(&pattern, self.synset(contest.profile, sense))
+                collocation + self.fit(&pattern, self.profiles.synset(contest.profile, sense))
             };
             score(contest.winner) - score(contest.rival)
         };
@@ -96,11 +99,11 @@ impl Learned {
     fn topic_words(&self, passage: &Passage, index: usize, contest: Contest) -> Vec<u32> {
         let closeness = |sense: usize, other: &Target| {
             let (synset, profile) =
-                (self.synset(contest.profile, sense), self.profiles.get(other.lexeme));
+                (self.profiles.synset(contest.profile, sense), self.profiles.get(other.lexeme));
             let vectors = self.model.glosses.vectors;
             let products = vectors[synset]
                 .iter()
-                .zip(&vectors[self.synset(profile, best_sense(passage, other))]);
+                .zip(&vectors[self.profiles.synset(profile, best_sense(passage, other))]);
             let cosine = products.map(|(&a, &b)| i32::from(a) * i32::from(b)).sum::<i32>() as f32
                 / VECTOR_LENGTH.powi(2);
             let listed =

@@ -2,36 +2,71 @@
 
 use std::array::from_fn;
 
+use super::Learned;
+use super::agenda::Shortcuts;
 use super::cues::{self, COLLOCATION_CUES, CUES, PATTERN_CUES};
+use super::lanes::{IMPOSSIBLE, note, softmax, weigh};
 use super::model::{COLLOCATION_SCALE, LOG_SCALE, PATTERN_SCALE, RANK, feature};
-use super::profiles::{Block, Profile};
-use super::{IMPOSSIBLE, Learned, note, softmax, weigh};
-use crate::annotate::annotation::UnitKind;
-use crate::annotate::math::prefetch;
+use super::profiles::Profile;
 use crate::annotate::passage::{LANES, Lanes, Passage, Shape, Target, senses_above};
+use crate::cache::prefetch;
 
 /// How many targets ahead the table rows are fetched.
 const AHEAD: usize = 4;
 
-/// A part of a phrase and a translated word have no place in English syntax, and so no cues.
-#[inline(always)]
-fn has_cues(target: &Target) -> bool {
-    matches!(target.kind, UnitKind::Word | UnitKind::Compound)
-}
-
 impl Learned {
+    /// Scores the targets on the agenda, and lists those that stay in doubt.
     #[inline(always)]
-    pub(super) fn score_locally(&mut self, passage: &mut Passage, least: f32) {
-        self.links.find(&passage.items, &self.profiles);
+    pub(super) fn score_locally(&mut self, passage: &mut Passage, shortcuts: Shortcuts) {
         let mut queue = [[0; CUES]; AHEAD];
-        for nth in 0..self.open.len() + AHEAD {
+        for nth in 0..self.agenda.cued.len() + AHEAD {
             if let Some(earlier) = nth.checked_sub(AHEAD) {
-                self.score_target(passage, self.open[earlier], &queue[nth % AHEAD], least);
+                let target = &passage.targets[self.agenda.cued.get(earlier)];
+                self.score_target(passage, target, Some(&queue[nth % AHEAD]));
             }
-            if let Some(&index) = self.open.get(nth) {
-                let target = &passage.targets[index];
+            if nth < self.agenda.cued.len() {
+                let target = &passage.targets[self.agenda.cued.get(nth)];
                 queue[nth % AHEAD] = self.links.cues(&passage.items, target.item as usize);
                 self.prefetch_rows(target, &queue[nth % AHEAD]);
+            }
+        }
+        for nth in 0..self.agenda.plain.len() {
+            self.score_target(passage, &passage.targets[self.agenda.plain.get(nth)], None);
+        }
+        for index in self.agenda.cued.iter().chain(self.agenda.plain.iter()) {
+            let blocks = passage.targets[index].blocks();
+            let (scores, probabilities) =
+                (&self.scores[blocks.clone()], &mut passage.probabilities[blocks]);
+            self.confidences[index] = softmax(scores, shortcuts.caution, probabilities);
+        }
+        self.list_doubtful(passage, shortcuts);
+        self.prefetch_glosses(passage, shortcuts.least);
+    }
+
+    #[inline(always)]
+    fn list_doubtful(&mut self, passage: &Passage, shortcuts: Shortcuts) {
+        self.doubtful.restart(passage.targets.len());
+        for index in self.agenda.swayable.iter() {
+            self.doubtful.push_if(self.confidences[index] <= shortcuts.settled, index);
+        }
+    }
+
+    /// Starts to fetch what the topical stage will want.
+    #[inline(always)]
+    fn prefetch_glosses(&self, passage: &Passage, least: f32) {
+        for target in &passage.targets {
+            let profile = self.profiles.get(target.lexeme);
+            for sense in 0..2 {
+                prefetch(self.model.glosses.vectors, self.profiles.synset(profile, sense));
+            }
+        }
+        for target in self.doubtful.iter().map(|index| &passage.targets[index]) {
+            let profile = self.profiles.get(target.lexeme);
+            for sense in senses_above(&passage.probabilities[target.blocks()], least) {
+                let synset = self.profiles.synset(profile, sense);
+                prefetch(self.model.glosses.vectors, synset);
+                prefetch(self.model.signature_words, synset);
+                prefetch(self.model.signature_weights, synset);
             }
         }
     }
@@ -39,53 +74,52 @@ impl Learned {
     #[inline(always)]
     fn prefetch_rows(&self, target: &Target, cues: &[u32; CUES]) {
         let profile = self.profiles.get(target.lexeme);
-        if has_cues(target) {
-            for &cue in &cues[COLLOCATION_CUES] {
-                prefetch(self.model.collocations, cues::collocation_slot(cue, profile.key));
-            }
-            for &cue in &cues[PATTERN_CUES] {
-                prefetch(self.model.cue_patterns, cues::pattern_slot(cue, profile.pos));
-            }
-            for synset in self.profiles.blocks[profile.first_block as usize].synsets {
+        let blocks = &self.profiles.blocks[profile.first_block as usize..][..target.blocks().len()];
+        for &cue in &cues[COLLOCATION_CUES] {
+            // A row may run on into the next cache line.
+            let slot = cues::collocation_slot(cue, profile.key);
+            prefetch(self.model.collocations, slot);
+            prefetch(self.model.collocations, slot + blocks.len() * LANES - 1);
+        }
+        for &cue in &cues[PATTERN_CUES] {
+            prefetch(self.model.cue_patterns, cues::pattern_slot(cue, profile.pos));
+        }
+        for block in blocks {
+            for synset in block.synsets {
                 prefetch(self.model.synset_patterns, synset as usize);
             }
         }
     }
 
     #[inline(always)]
-    fn score_target(
-        &mut self,
-        passage: &mut Passage,
-        index: usize,
-        cues: &[u32; CUES],
-        least: f32,
-    ) {
-        let target = &passage.targets[index];
+    fn score_target(&mut self, passage: &Passage, target: &Target, cues: Option<&[u32; CUES]>) {
         let profile = self.profiles.get(target.lexeme);
-        let pattern =
-            if has_cues(target) { self.pattern(&cues[PATTERN_CUES], profile) } else { [0; RANK] };
         let shape = passage.items[target.item as usize].shape;
+        let mut pattern = [0; RANK];
+        if let Some(cues) = cues {
+            pattern = self.pattern(&cues[PATTERN_CUES], profile);
+        }
         for (nth, at) in target.blocks().enumerate() {
             let block = &self.profiles.blocks[profile.first_block as usize + nth];
-            let collocations = if has_cues(target) {
-                self.collocations(&cues[COLLOCATION_CUES], profile, nth)
-            } else {
-                [0.0; LANES]
-            };
-            let features = self.local_features(block, shape, collocations, &pattern);
+            let (mut collocations, mut patterns) = ([0.0; LANES], [0.0; LANES]);
+            if let Some(cues) = cues {
+                collocations = self.collocations(&cues[COLLOCATION_CUES], profile, nth);
+                for (fit, &synset) in patterns.iter_mut().zip(&block.synsets) {
+                    *fit = self.fit(&pattern, synset as usize);
+                }
+            }
+            let features: [Lanes; feature::LOCAL_SCORE] = [
+                scaled(&block.priors, 1.0 / LOG_SCALE),
+                scaled(&block.names, (shape == Shape::Lower).into()),
+                scaled(&block.names, matches!(shape, Shape::Title | Shape::Upper).into()),
+                collocations,
+                patterns,
+            ];
             let scores = weigh(&features, &self.model.weights[usize::from(profile.pos)]);
-            let senses = usize::from(target.sense_count) - nth * LANES;
-            self.scores[at] = from_fn(|lane| if lane < senses { scores[lane] } else { IMPOSSIBLE });
+            let senses = u32::from(target.sense_count) - (nth * LANES) as u32;
+            self.scores[at] =
+                from_fn(|lane| if (lane as u32) < senses { scores[lane] } else { IMPOSSIBLE });
             note(&mut self.trace, at, feature::PRIOR, &features);
-        }
-        let probabilities = &mut passage.probabilities[target.blocks()];
-        softmax(&self.scores[target.blocks()], 1.0, probabilities);
-        // The next stage will want these.
-        for sense in senses_above(probabilities, least) {
-            let synset = self.synset(profile, sense);
-            prefetch(self.model.glosses.vectors, synset);
-            prefetch(self.model.signature_words, synset);
-            prefetch(self.model.signature_weights, synset);
         }
     }
 
@@ -109,36 +143,17 @@ impl Learned {
 
     #[inline(always)]
     pub(super) fn collocations(&self, cues: &[u32], profile: Profile, block: usize) -> Lanes {
-        let mut sum = [0i16; LANES];
+        let mut sum = [0i32; LANES];
         for &cue in cues {
             let row = &self.model.collocations
                 [cues::collocation_slot(cue, profile.key) + block * LANES..][..LANES];
-            sum = from_fn(|lane| sum[lane] + i16::from(row[lane]));
+            sum = from_fn(|lane| sum[lane] + i32::from(row[lane]));
         }
-        from_fn(|lane| f32::from(sum[lane]) * (1.0 / COLLOCATION_SCALE))
+        from_fn(|lane| sum[lane] as f32 * (1.0 / COLLOCATION_SCALE))
     }
+}
 
-    #[inline(always)]
-    fn local_features(
-        &self,
-        block: &Block,
-        shape: Shape,
-        collocations: Lanes,
-        pattern: &[i16; RANK],
-    ) -> [Lanes; feature::LOCAL_SCORE] {
-        let scaled = |values: &[i8; LANES], scale: f32| -> Lanes {
-            from_fn(|lane| f32::from(values[lane]) * scale)
-        };
-        let mut patterns = [0.0; LANES];
-        for (fit, &synset) in patterns.iter_mut().zip(&block.synsets) {
-            *fit = self.fit(pattern, synset as usize);
-        }
-        [
-            scaled(&block.priors, 1.0 / LOG_SCALE),
-            scaled(&block.names, (shape == Shape::Lower).into()),
-            scaled(&block.names, matches!(shape, Shape::Title | Shape::Upper).into()),
-            collocations,
-            patterns,
-        ]
-    }
+#[inline(always)]
+fn scaled(values: &[i8; LANES], scale: f32) -> Lanes {
+    from_fn(|lane| f32::from(values[lane]) * scale)
 }

@@ -4,6 +4,7 @@ use super::model::{LOG_SCALE, Model};
 use crate::annotate::lexemes::{LexemeId, Lexemes};
 use crate::annotate::math::{self, mix};
 use crate::annotate::passage::LANES;
+use crate::cache::{make_room, prefetch};
 use crate::lexicon::{Case, Entry, Lexicon, Pos};
 
 /// Eight senses of a lexeme, laid out to be scored at once. Spare lanes repeat the last sense.
@@ -20,7 +21,6 @@ pub struct Block {
 #[derive(Clone, Copy, Default)]
 pub struct Profile {
     pub first_block: u32,
-    pub first_synset: u32,
     /// A hash of its entry, or 0 if it has none and so no collocations.
     pub key: u32,
     /// Its number as a word of context, or 0.
@@ -30,6 +30,8 @@ pub struct Profile {
     pub class: u8,
     /// Its part of speech, as an index.
     pub pos: u8,
+    /// The prior of its commonest sense, in 255ths.
+    pub lead: u8,
 }
 
 #[derive(Default)]
@@ -42,6 +44,16 @@ impl Profiles {
     #[inline(always)]
     pub fn get(&self, lexeme: LexemeId) -> Profile {
         self.profiles[lexeme.0 as usize]
+    }
+
+    #[inline(always)]
+    pub fn prefetch(&self, lexeme: LexemeId) {
+        prefetch(&self.profiles, lexeme.0 as usize);
+    }
+
+    #[inline(always)]
+    pub fn synset(&self, profile: Profile, sense: usize) -> usize {
+        self.blocks[profile.first_block as usize + sense / LANES].synsets[sense % LANES] as usize
     }
 
     /// Profiles the lexemes that are new since the last call.
@@ -77,12 +89,13 @@ impl Profiles {
                         known.is_some_and(|sense| sense.case() != Case::Lower).into();
                 }
             }
+            make_room(&mut self.blocks, 1);
             self.blocks.push(block);
         }
         let lemma = lexemes.english(id, lexicon).map(|entry| entry.lemma_id().0 as usize);
         Profile {
             first_block,
-            first_synset: self.blocks[first_block as usize].synsets[0],
+            lead: lead(&self.blocks[first_block as usize..], senses.len()),
             key: entry.map_or(0, key),
             word: lemma.map_or(0, |lemma| model.glosses.words[lemma]),
             idf: lemma.map_or(0, |lemma| model.glosses.idf[lemma]),
@@ -90,6 +103,12 @@ impl Profiles {
             pos: entry.map_or(Pos::Noun, |_| lexeme.pos) as u8,
         }
     }
+}
+
+fn lead(blocks: &[Block], senses: usize) -> u8 {
+    let priors = blocks.iter().flat_map(|block| block.priors).take(senses);
+    let priors = priors.map(|prior| math::exp(f32::from(prior) / LOG_SCALE));
+    (255.0 * priors.clone().fold(0.0, math::greater) / priors.sum::<f32>()) as u8
 }
 
 fn key(entry: Entry) -> u32 {

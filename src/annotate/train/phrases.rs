@@ -6,9 +6,12 @@ use super::semcor::Document;
 use crate::annotate::analyzer::Analyzer;
 use crate::annotate::grouping::{self, Text};
 use crate::annotate::passage::Genre;
-use crate::annotate::phrases::{Branch, Leaf, PAIR_BITS, Spacing, pair_bit};
+use crate::annotate::phrases::{
+    BRANCH_BITS, BRANCH_SLOTS, Branch, Inflection, Leaf, Spacing, branch_bit, branch_slots,
+    manner_bit, word_bit,
+};
 use crate::lexicon::table::Writer;
-use crate::lexicon::{Entry, EntryId, Lexicon, Pos};
+use crate::lexicon::{Dictionary, Entry, EntryId, Lexicon, Pos};
 use crate::text;
 
 /// The phrases whose words, with spaces between them, are better left apart: *in line*, *go to*.
@@ -27,41 +30,48 @@ pub fn write(table: &mut Writer, lexicon: &Lexicon, vetoes: &Vetoes) {
         words => words.len() > 1,
     });
     let vocabulary: BTreeSet<_> = phrases.iter().flat_map(|(_, words)| words).collect();
-    let nodes: BTreeMap<_, _> = vocabulary.into_iter().zip(1u32..).collect();
-    let mut branches = vec![BTreeMap::new(); nodes.len() + 1];
-    let mut leaves = BTreeMap::<u32, Vec<Leaf>>::new();
+    let nodes: BTreeMap<_, _> = vocabulary.into_iter().zip(1..=u16::MAX).collect();
+    let mut branches = vec![Branch { parent: 0, word: 0, manners: 0 }; BRANCH_SLOTS];
+    let (mut followers, mut filter) = (vec![0; nodes.len() + 1], vec![0u8; BRANCH_BITS / 8]);
+    let mut leaves = vec![Vec::new(); followers.len() + BRANCH_SLOTS];
     for (entry, words) in &phrases {
-        let node = words[1..].iter().fold(nodes[&words[0]], |node, word| {
-            let fresh = branches.len() as u32;
-            let child = *branches[node as usize].entry(nodes[word]).or_insert(fresh);
-            branches.resize(branches.len().max(child as usize + 1), BTreeMap::new());
-            child
-        });
-        // `take-off` is not the verb `take off`.
-        let takes_hyphens = entry.pos() != Pos::Verb || entry.lemma().contains('-');
-        let spacings = u16::from(takes_hyphens) * Spacing::Hyphens as u16
-            + u16::from(!vetoes.contains(&entry.id)) * Spacing::Spaces as u16;
-        leaves.entry(node).or_default().push(Leaf {
-            entry: entry.id,
-            pos: entry.pos() as u16,
-            spacings,
-        });
+        let (mut node, manners) = (nodes[&words[0]].into(), manners(*entry, vetoes));
+        for (nth, word) in words.iter().map(|word| nodes[word]).enumerate().skip(1) {
+            let fits = |&slot: &usize| {
+                let Branch { parent, word: there, .. } = branches[slot];
+                parent == 0 || (parent, there) == (node, word)
+            };
+            let slot = branch_slots(node, word.into()).find(fits).expect("probing never ends");
+            let own = if nth + 1 == words.len() { manners } else { 0 };
+            branches[slot] = Branch { parent: node, word, manners: branches[slot].manners | own };
+            if nth == 1 {
+                followers[node as usize] |= word_bit(word.into());
+            }
+            let bit = branch_bit(node, word.into());
+            filter[bit / 8] |= 1 << (bit % 8);
+            node = (followers.len() + slot) as u32;
+        }
+        leaves[node as usize].push(Leaf { entry: entry.id, manners: manners.into() });
     }
-    let words = fst::Map::from_iter(nodes.iter().map(|(word, &node)| (word, node.into())));
-    table.array(words.expect("the words are sorted and distinct").as_fst().as_bytes());
-    let list = |branches: &BTreeMap<_, _>| {
-        Vec::from_iter(branches.iter().map(|(&word, &node)| Branch { word, node }))
+    Dictionary::write(table, &Vec::from_iter(nodes.keys()));
+    table.array(&branches);
+    table.lists::<Leaf>(leaves);
+    table.array(&followers);
+    table.array(&filter);
+}
+
+/// The [`manner_bit`]s in which a phrase's words are taken for it.
+fn manners(entry: Entry, vetoes: &Vetoes) -> u16 {
+    let inflection = match entry.pos() {
+        Pos::Noun => Inflection::Noun,
+        Pos::Verb => Inflection::Verb,
+        _ => Inflection::None,
     };
-    table.lists::<Branch>(branches.iter().map(list));
-    table.lists::<Leaf>(
-        (0..branches.len() as u32).map(|node| leaves.remove(&node).unwrap_or_default()),
-    );
-    let mut pairs = vec![0u8; PAIR_BITS / 8];
-    for (_, words) in phrases.iter().filter(|(_, words)| words.len() > 1) {
-        let bit = pair_bit(nodes[&words[0]], nodes[&words[1]]);
-        pairs[bit / 8] |= 1 << (bit % 8);
-    }
-    table.array(&pairs);
+    let spaced = |spacing| manner_bit(Inflection::None, spacing) | manner_bit(inflection, spacing);
+    // `take-off` is not the verb `take off`.
+    let takes_hyphens = entry.pos() != Pos::Verb || entry.lemma().contains('-');
+    u16::from(takes_hyphens) * spaced(Spacing::Hyphens)
+        + u16::from(!vetoes.contains(&entry.id)) * spaced(Spacing::Spaces)
 }
 
 /// How often the words of a phrase were found in a row, and how often they were that phrase.

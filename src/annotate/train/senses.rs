@@ -47,10 +47,9 @@ impl Trainer<'_> {
         weights::fit(&mut base, self.lexicon, self.lexemes, &held_out);
         let mut draft = self.supervised(&base, &signs.graph, &most);
         weights::fit(&mut draft, self.lexicon, self.lexemes, &held_out);
-        eprintln!(
-            "held-out words of several senses: {:.2}% right",
-            100.0 * self.accuracy(&draft, &held_out)
-        );
+        let [full, quick] = [Genre::Query, Genre::Document]
+            .map(|genre| 100.0 * self.accuracy(&draft, &held_out, genre));
+        eprintln!("held-out words of several senses: {full:.2}% right; {quick:.2}% with shortcuts");
 
         let signs = self.signs(&all, &[]);
         base.priors = signs.priors(&sign_weights).leak();
@@ -89,13 +88,13 @@ impl Trainer<'_> {
         let (words, weights) = signatures::train(self.lexicon, self.corpus, &graph);
         let examples = Vec::from_iter(&self.corpus.examples);
         let contrasts = self.contrasts(base, &[&examples, documents].concat());
-        let mut examples = self.instances(base, &examples);
+        let mut examples = self.instances(base, &examples, Genre::Query);
         // WordNet gives examples for rare senses as readily as for common ones.
         examples.iter_mut().for_each(|example| example.offsets.fill(0.0));
         let local = collocations::train(
             self.lexicon,
             &contrasts,
-            [&examples, &self.instances(base, documents)],
+            [&examples, &self.instances(base, documents, Genre::Query)],
         );
         Model {
             signature_words: words.leak(),
@@ -107,8 +106,8 @@ impl Trainer<'_> {
         }
     }
 
-    fn accuracy(&self, model: &Model, documents: &[&Labelled]) -> f64 {
-        let instances = self.instances(model, documents);
+    fn accuracy(&self, model: &Model, documents: &[&Labelled], genre: Genre) -> f64 {
+        let instances = self.instances(model, documents, genre);
         let is_right =
             |instance: &&Instance| instance.answer >> math::argmax(&instance.offsets) & 1 == 1;
         instances.iter().filter(is_right).count() as f64 / instances.len() as f64
@@ -198,13 +197,16 @@ impl Trainer<'_> {
     }
 
     /// The words with known senses, each with the scores that `base` gives.
-    fn instances(&self, base: &Model, passages: &[&Labelled]) -> Vec<Instance> {
+    fn instances(&self, base: &Model, passages: &[&Labelled], genre: Genre) -> Vec<Instance> {
         let (mut learned, mut links, mut instances) =
             (Learned::new(base, self.lexicon), Links::default(), Vec::new());
         for labelled in passages {
             let mut passage = labelled.passage.clone();
-            learned.disambiguate(&mut passage, self.lexemes, Genre::Query);
+            learned.disambiguate(&mut passage, self.lexemes, genre);
             links.find(&passage.items, &learned.profiles);
+            // An echo's probabilities have moved.
+            let labelled = Labelled { passage, answers: labelled.answers.clone() };
+            let passage = &labelled.passage;
             for (target, answer) in labelled.targets() {
                 let profile = learned.profiles.get(target.lexeme);
                 let probabilities = &passage.probabilities.as_flattened()[target.senses()];

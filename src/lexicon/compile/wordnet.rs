@@ -5,8 +5,8 @@ use std::path::Path;
 
 use super::{Error, Workspace, read};
 use crate::lexicon::table::{self, Writer};
-use crate::lexicon::wordnet::{SATELLITE, SenseRow, SynsetRow, TARGET_BITS};
-use crate::lexicon::{Case, Lexicon, Pointer, Pos};
+use crate::lexicon::wordnet::{LEMMA_BITS, SATELLITE, SenseRow, SynsetRow, TARGET_BITS};
+use crate::lexicon::{Case, Dictionary, Lexicon, Pointer, Pos};
 
 const FILES: [&str; 4] = ["noun", "verb", "adj", "adv"];
 
@@ -133,26 +133,20 @@ fn starts<T>(groups: &[&[T]]) -> Vec<u32> {
 fn write_entries(table: &mut Writer, senses: &[Sense], exceptions: &[(String, Pos, String)]) {
     let entries: Vec<_> = senses.chunk_by(|a, b| a.lemma == b.lemma && a.pos == b.pos).collect();
     let lemmas: Vec<_> = entries.chunk_by(|a, b| a[0].lemma == b[0].lemma).collect();
-    let names = || lemmas.iter().map(|entries| entries[0][0].lemma.as_str());
 
-    // The empty form takes list 0, which regular forms share.
-    let mut irregular = BTreeMap::from([("", Vec::new())]);
+    let mut irregular = BTreeMap::<&str, Vec<u32>>::new();
     for (form, pos, bases) in exceptions {
         let find = |base| entries.binary_search_by_key(&(base, *pos), |e| (&*e[0].lemma, e[0].pos));
         let ids = bases.split(' ').filter_map(|base| Some(find(base).ok()? as u32));
         irregular.entry(form).or_default().extend(ids);
     }
-    let mut forms: BTreeMap<&str, u64> = names().zip(1..).collect();
-    for (form, list) in irregular.keys().zip(0u64..) {
-        *forms.entry(form).or_default() |= list << 32;
-    }
-    let forms = fst::Map::from_iter(forms).expect("the forms are sorted and distinct");
-
-    table.array(forms.as_fst().as_bytes());
+    Dictionary::write(table, &Vec::from_iter(irregular.keys()));
     table.lists::<u32>(irregular.values());
-    table.lists::<u8>(names());
+    Dictionary::write(table, &Vec::from_iter(lemmas.iter().map(|entries| &entries[0][0].lemma)));
     table.array(&starts(&lemmas));
-    let owners = (0u32..).zip(&lemmas).flat_map(|(id, entries)| entries.iter().map(move |_| id));
+    let owners = (0u32..).zip(&lemmas).flat_map(|(id, entries)| {
+        entries.iter().map(move |entry| (entry[0].pos as u32) << LEMMA_BITS | id)
+    });
     table.array(&owners.collect::<Vec<_>>());
     table.array(&starts(&entries));
 }

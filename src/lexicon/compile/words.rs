@@ -3,14 +3,13 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
-use hashbrown::{HashMap, HashSet};
+use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
-use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
+use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::{Error, Workspace};
 use crate::lexicon::table::Writer;
-use crate::lexicon::words::{EMPTY, GLOSS_DIMENSIONS, SLOTS, probe};
-use crate::lexicon::{Lexicon, Pointer, Synset};
+use crate::lexicon::{Dictionary, GLOSS_DIMENSIONS, Lexicon, Pointer, Synset};
 use crate::text;
 use crate::vector::{self, Sparse, add_scaled, unit};
 
@@ -46,18 +45,12 @@ pub fn compile(workspace: &Workspace) -> Result<Vec<u8>, Error> {
     let glosses = Glosses::read(lexicon);
     let vectors = glosses.stem_vectors(&glosses.synset_vectors(lexicon));
 
-    let mut slots = vec![EMPTY; SLOTS];
-    for (row, stem) in (0..).zip(&glosses.stems) {
-        let free = probe(xxh3_64(stem.as_bytes())).find(|&slot| slots[slot] == EMPTY);
-        slots[free.expect("probing never ends")] = row;
-    }
     let mut table = Writer::default();
     table.array(&[glosses
         .stems
         .iter()
         .fold(0, |hash, stem| xxh3_64_with_seed(stem.as_bytes(), hash))]);
-    table.array(&slots);
-    table.lists(&glosses.stems);
+    Dictionary::write(&mut table, &glosses.stems);
     table.array(&Vec::from_iter(
         glosses.rarities.iter().map(|rarity| (rarity * 255.0).round() as u8),
     ));
@@ -176,7 +169,7 @@ impl Glosses {
 
     /// Each stem's nearest others. Opposites have like glosses, but are no stand-ins.
     fn neighbours(&self, lexicon: &Lexicon, vectors: &[[i8; GLOSS_DIMENSIONS]]) -> Vec<Vec<u32>> {
-        let mut opposites = HashSet::new();
+        let mut opposites = HashSet::default();
         for synset in lexicon.synsets() {
             for (_, other) in synset.relations().filter(|&(pointer, _)| pointer == Pointer::Antonym)
             {

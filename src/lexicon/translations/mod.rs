@@ -141,7 +141,13 @@ impl Translations {
     /// Whether a longer phrase with [senses](Self::senses) starts with these stems.
     pub fn continues(&self, stems: &[impl AsRef<str>]) -> bool {
         let prefix = [&[Link::Sense as u8][..], &joined(stems), b" "].concat();
-        self.tables.iter().any(|table| has_prefix(table, &prefix))
+        self.tables.iter().any(|table| has_prefix(table, prefix.iter().copied()))
+    }
+
+    /// A quick test that rules out most of the stems that start no word or phrase with senses.
+    pub(crate) fn may_start(&self, stem: &str) -> bool {
+        let prefix = || [Link::Sense as u8].into_iter().chain(stem.bytes());
+        self.tables.iter().any(|table| has_prefix(table, prefix()))
     }
 
     /// The words and phrases for a synset, each with the chance that it means it, likeliest first.
@@ -165,7 +171,7 @@ impl Translations {
     ) -> Vec<(T, f32)> {
         let prefix = link.key(subject, &[]);
         let mut links = Vec::new();
-        for table in self.tables.iter().filter(|table| has_prefix(table, &prefix)) {
+        for table in self.tables.iter().filter(|table| has_prefix(table, prefix.iter().copied())) {
             let mut keys = table.range().ge(&prefix).into_stream();
             while let Some((key, weight)) = keys.next()
                 && let Some(object) = key.strip_prefix(&prefix[..])
@@ -181,10 +187,9 @@ impl Translations {
 }
 
 /// Much quicker than a range, and most words of most texts are in no table.
-fn has_prefix(table: &fst::Map<Bytes>, prefix: &[u8]) -> bool {
+fn has_prefix(table: &fst::Map<Bytes>, mut prefix: impl Iterator<Item = u8>) -> bool {
     let fst = table.as_fst();
-    let mut bytes = prefix.iter();
-    let end = bytes.try_fold(fst.root(), |node, &byte| {
+    let end = prefix.try_fold(fst.root(), |node, byte| {
         Some(fst.node(node.transition_addr(node.find_input(byte)?)))
     });
     end.is_some()

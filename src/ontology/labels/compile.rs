@@ -85,10 +85,10 @@ static IRREGULAR_NOUNS: LazyLock<HashMap<String, Vec<String>>> = LazyLock::new(|
         let singular = entry.lemma().to_owned();
         if entry.pos() == Pos::Noun
             && plural.bytes().chain(singular.bytes()).all(|byte| byte.is_ascii_lowercase())
-            && !text::is_stop_word(&plural)
+            && !text::is_stop_word(plural)
         {
-            others.entry(singular.clone()).or_default().push(plural.clone());
-            others.entry(plural).or_default().push(singular);
+            others.entry(singular.clone()).or_default().push(plural.to_owned());
+            others.entry(plural.to_owned()).or_default().push(singular);
         }
     }
     others

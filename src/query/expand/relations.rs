@@ -6,8 +6,6 @@ use crate::annotate::UnitKind;
 use crate::ontology::{ConceptId, Degree, Edge, Ontology, Relation};
 use crate::query::{Kind, MAX_EXPANSION, Query, StandIn, Target, Unit};
 
-/// How much the senses of a compound's own words count beside the compound's.
-const PART_WEIGHT: f32 = 0.5;
 /// WordNet's hierarchy drifts from a word's everyday meaning below this. A user's is followed whole.
 const NARROWER_LEVELS: u32 = 3;
 /// How many narrower WordNet concepts a query of one word takes. A general word has thousands, and
@@ -39,7 +37,7 @@ pub fn add_concepts(query: &mut Query, ontology: &Ontology) {
 }
 
 fn related(unit: &Unit, ontology: &Ontology, budget: usize) -> [(Kind, Members); 5] {
-    let scale = if unit.kind == UnitKind::Part { PART_WEIGHT } else { 1.0 };
+    let scale = unit.kind.weight();
     let mut synonyms: Vec<_> =
         unit.likely_senses().iter().map(|&(sense, p)| (sense, scale * p)).collect();
     let mut seen: HashSet<_> = synonyms.iter().map(|&(sense, _)| sense).collect();
