@@ -10,7 +10,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use bytes::Bytes;
-use hashbrown::HashMap;
+use foldhash::HashMap;
 use tantivy::HasLen;
 use tantivy::directory::{FileHandle, OwnedBytes};
 

@@ -11,7 +11,7 @@ use crate::annotate::Wsd;
 use crate::lexicon::{Lexicon, StemKey};
 
 /// Raised whenever files or analysis change so that an older index must be rebuilt.
-pub const FORMAT: u32 = 1;
+pub const FORMAT: u32 = 2;
 
 const OPENING: &str = "{\"checksum\":\"";
 

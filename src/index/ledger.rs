@@ -6,7 +6,8 @@
 use std::io;
 use std::sync::Arc;
 
-use hashbrown::{HashMap, HashSet, HashTable};
+use foldhash::{HashMap, HashSet};
+use hashbrown::HashTable;
 use serde::Serialize;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 

@@ -10,6 +10,8 @@ mod check;
 mod checksums;
 pub(crate) mod columns;
 mod commit;
+mod compaction;
+mod concepts;
 mod directory;
 mod folder;
 mod inverter;

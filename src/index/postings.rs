@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 use tantivy::postings::{BlockSegmentPostings, TermInfo};
 use tantivy::schema::{Field, IndexRecordOption};
 
-use super::schema::{self, CONCEPT_STEPS};
+use super::schema;
 use super::segment::Segment;
 use super::{DocId, Error, Index, Result};
 use crate::ontology::ConceptId;
@@ -20,7 +20,7 @@ pub enum Term<'a> {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Posting {
     pub doc: DocId,
-    /// How often the term occurs; for a concept, the sum of its probabilities.
+    /// How often the term occurs; 1 for an id or a concept.
     pub frequency: f32,
 }
 
@@ -103,14 +103,15 @@ impl Decoder {
         info: &TermInfo,
         out: &mut Vec<Posting>,
     ) -> Result<()> {
-        let scale = if field == schema::CONCEPTS { CONCEPT_STEPS.recip() } else { 1.0 };
         let base = segment.base;
         self.for_each_block(segment, field, info, |docs, counts| {
             let start = out.len();
-            out.extend(docs.iter().zip(counts).map(|(&doc, &count)| Posting {
-                doc: base + doc,
-                frequency: count as i32 as f32 * scale,
-            }));
+            out.extend(
+                docs.iter().zip(counts).map(|(&doc, &count)| Posting {
+                    doc: base + doc,
+                    frequency: count as i32 as f32,
+                }),
+            );
             if let Some(alive) = segment.reader.alive_bitset() {
                 // Which are deleted cannot be predicted, so each is copied either way.
                 let mut end = start;
@@ -148,7 +149,8 @@ impl Decoder {
             if last >= segment.reader.max_doc() {
                 return Err(Error::damaged("a posting names a document that does not exist"));
             }
-            visit(cursor.docs(), cursor.freqs());
+            let is_counted = schema::detail(field).has_freq();
+            visit(cursor.docs(), if is_counted { cursor.freqs() } else { &[1; 128] });
             cursor.advance();
         }
         Ok(())

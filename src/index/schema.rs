@@ -8,7 +8,7 @@ use tantivy::store::{Compressor, ZstdCompressor};
 pub const ID: Field = Field::from_field_id(0);
 /// The stems of title and text, stop words too, with positions.
 pub const WORDS: Field = Field::from_field_id(1);
-/// Concept numbers. The frequency is the summed probability, in [`CONCEPT_STEPS`].
+/// Concept numbers. Their weights are in the records.
 pub const CONCEPTS: Field = Field::from_field_id(2);
 /// The sound grams of Tamil words.
 pub const GRAMS: Field = Field::from_field_id(3);
@@ -17,27 +17,32 @@ pub const TEXT: Field = Field::from_field_id(5);
 /// The document's other fields, as a JSON object.
 pub const FIELDS: Field = Field::from_field_id(6);
 
-/// Postings have no payloads, so a certain concept is counted this many times.
-pub const CONCEPT_STEPS: f32 = 4.0;
-
 pub const STORE_COMPRESSOR: Compressor =
-    Compressor::Zstd(ZstdCompressor { compression_level: Some(1) });
+    Compressor::Zstd(ZstdCompressor { compression_level: Some(2) });
 
 /// Showing a hit unpacks its whole block, so short documents get small ones, which pack a little worse.
 pub fn store_block_bytes(typical_document: usize) -> usize {
     if typical_document < 256 { 8 << 10 } else { 32 << 10 }
 }
 
+/// What the postings of an indexed field hold.
+pub fn detail(field: Field) -> IndexRecordOption {
+    match field {
+        WORDS => IndexRecordOption::WithFreqsAndPositions,
+        GRAMS => IndexRecordOption::WithFreqs,
+        _ => IndexRecordOption::Basic,
+    }
+}
+
 pub fn schema() -> Schema {
-    let indexed = |option| {
+    let indexed = |field| {
         let indexing = TextFieldIndexing::default().set_tokenizer("raw").set_fieldnorms(false);
-        TextOptions::default().set_indexing_options(indexing.set_index_option(option))
+        TextOptions::default().set_indexing_options(indexing.set_index_option(detail(field)))
     };
     let mut schema = Schema::builder();
-    schema.add_text_field("id", indexed(IndexRecordOption::Basic) | STORED);
-    schema.add_text_field("words", indexed(IndexRecordOption::WithFreqsAndPositions));
-    for name in ["concepts", "grams"] {
-        schema.add_text_field(name, indexed(IndexRecordOption::WithFreqs));
+    schema.add_text_field("id", indexed(ID) | STORED);
+    for (name, field) in [("words", WORDS), ("concepts", CONCEPTS), ("grams", GRAMS)] {
+        schema.add_text_field(name, indexed(field));
     }
     for name in ["title", "text", "fields"] {
         schema.add_text_field(name, STORED);

@@ -4,7 +4,7 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use hashbrown::{HashMap, HashSet};
+use foldhash::{HashMap, HashSet};
 
 use crate::source::{Event, Reader, STDIN};
 
@@ -61,6 +61,6 @@ impl Scope {
             Ok(metadata) => metadata.is_dir(),
             Err(error) => matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory),
         };
-        path.is_absolute() && *self.gone.entry_ref(source).or_insert_with(is_absent)
+        path.is_absolute() && *self.gone.entry(source.to_owned()).or_insert_with(is_absent)
     }
 }

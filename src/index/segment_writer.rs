@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::sync::Arc;
 
-use hashbrown::HashMap;
+use foldhash::HashMap;
 use tantivy::TantivyDocument;
 use tantivy::columnar::ColumnarWriter;
 use tantivy::directory::TerminatingWrite;
@@ -17,24 +17,19 @@ use super::archive::Origin;
 use super::blobs::BlobWriter;
 use super::columns::ColumnWriter;
 use super::commit::SegmentEntry;
+use super::concepts::Concepts;
 use super::folder::Folder;
-use super::inverter::{Inverter, Values};
+use super::inverter::Inverter;
 use super::ledger::Admitted;
-use super::record::{Record, wording_hash};
-use super::schema::{self, CONCEPT_STEPS, Sidecar};
+use super::record::{RecordEncoder, wording_hash};
+use super::schema::{self, Sidecar};
 use super::sounds::Sounds;
 use super::{Index, Result};
-use crate::annotate::{Annotation, Annotator, StemId, UnitKind};
+use crate::annotate::{Annotation, Annotator, StemId, Word};
 use crate::lexicon::StemKey;
-use crate::ontology::{ConceptId, Ontology};
+use crate::ontology::Ontology;
 use crate::source::Document;
 
-/// How much a word's own senses count inside a compound: *car* finds *automobile insurance*.
-const PART_WEIGHT: f32 = 0.5;
-/// A concept needs this much weight in a document to be in its record, and this much to be in the
-/// postings too.
-const LEAST_RECORDED_WEIGHT: f32 = 0.2;
-const LEAST_POSTED_WEIGHT: f32 = 0.3;
 /// Roughly what a distinct word form costs in the annotator's cache, and a document in ours.
 const FORM_BYTES: usize = 200;
 const DOCUMENT_BYTES: usize = 100;
@@ -108,19 +103,10 @@ struct OpenSegment {
     concepts: Inverter,
     sounds: Sounds,
     columns: ColumnWriter,
-    /// The key of each of the annotator's stems, once it has been needed.
-    stem_keys: Vec<Option<StemKey>>,
-    scratch: Scratch,
-}
-
-/// Buffers for the document in hand.
-#[derive(Default)]
-struct Scratch {
+    /// Buffers for the document in hand.
     keys: Vec<StemKey>,
-    concepts: Vec<(ConceptId, f32)>,
-    /// For each concept, where it would be in `concepts`. Stale entries are told by what is there.
-    places: Vec<u32>,
-    record: Vec<u8>,
+    weighed: Concepts,
+    encoder: RecordEncoder,
 }
 
 impl OpenSegment {
@@ -141,13 +127,14 @@ impl OpenSegment {
             ids: Vec::new(),
             lengths: Vec::new(),
             origins: Vec::new(),
-            sources: HashMap::new(),
+            sources: HashMap::default(),
             words: Inverter::default(),
             concepts: Inverter::default(),
             sounds: Sounds::default(),
             columns: ColumnWriter::new(ontology),
-            stem_keys: Vec::new(),
-            scratch: Scratch::default(),
+            keys: Vec::new(),
+            weighed: Concepts::default(),
+            encoder: RecordEncoder::default(),
         })
     }
 
@@ -185,37 +172,24 @@ impl OpenSegment {
     }
 
     fn invert(&mut self, annotation: &Annotation, annotator: &Annotator) -> Result<()> {
-        let Scratch { keys, .. } = &mut self.scratch;
-        keys.clear();
-        // There are never more stems than forms.
-        self.stem_keys.resize(annotator.form_count().max(self.stem_keys.len()), None);
-        let mut title_len = 0;
-        for (position, word) in (0..).zip(&annotation.words) {
-            // The gap keeps a phrase from running from the title into the text.
-            self.words.push(word.stem.0, position + u32::from(word.part));
-            if !word.stop {
-                let key = &mut self.stem_keys[word.stem.0 as usize];
-                keys.push(*key.get_or_insert_with(|| StemKey::of(annotator.stem(word.stem))));
-                title_len += usize::from(word.part == 0);
-            }
-        }
+        let words = &annotation.words;
+        let (title, text) = words.split_at(words.partition_point(|word| word.part == 0));
+        self.words.extend(title.iter().map(|word| word.stem.0));
+        self.words.leave_gap();
+        self.words.extend(text.iter().map(|word| word.stem.0));
         self.words.end_document();
-        self.lengths.push(keys.len() as u32);
         self.sounds.add(annotation, annotator);
 
-        self.scratch.sum_concepts(annotation);
-        let Scratch { keys, concepts, record, .. } = &mut self.scratch;
-        for &(concept, weight) in
-            concepts.iter().filter(|(_, weight)| *weight >= LEAST_POSTED_WEIGHT)
-        {
-            self.concepts.push(concept.0, (weight * CONCEPT_STEPS + 0.5) as u32);
-        }
+        list_content_words(words, &mut self.keys);
+        self.lengths.push(self.keys.len() as u32);
+        self.weighed.weigh(annotation, self.keys.len());
+        self.concepts.extend(self.weighed.posted().iter().copied());
         self.concepts.end_document();
 
-        let heading =
-            annotation.words.iter().take_while(|word| word.part == annotation.words[0].part);
-        let wording = wording_hash(heading.map(|word| annotator.normal(word.form)));
-        Record::encode(keys, title_len, wording, concepts, record);
+        let title_len = title.iter().filter(|word| !word.stop).count();
+        let heading = if title.is_empty() { text } else { title };
+        let wording = wording_hash(heading.iter().map(|word| annotator.normal(word.form)));
+        let record = self.encoder.encode(&self.keys, title_len, wording, self.weighed.weights());
         Ok(self.records.push(record)?)
     }
 
@@ -236,8 +210,8 @@ impl OpenSegment {
         let mut postings = InvertedIndexSerializer::open(segment)?;
         write_id_postings(&mut postings, &self.ids)?;
         let stem = |stem| annotator.stem(StemId(stem));
-        self.words.write(&mut postings, schema::WORDS, Values::Positions, stem)?;
-        self.concepts.write(&mut postings, schema::CONCEPTS, Values::Counts, u32::to_be_bytes)?;
+        self.words.write(&mut postings, schema::WORDS, stem)?;
+        self.concepts.write(&mut postings, schema::CONCEPTS, u32::to_be_bytes)?;
         self.sounds.write(
             &mut postings,
             BlobWriter::new(create(segment, Sidecar::Compounds.component())?),
@@ -254,32 +228,15 @@ impl OpenSegment {
     }
 }
 
-impl Scratch {
-    /// Sums each concept's probabilities over the document, and sorts them by concept.
-    fn sum_concepts(&mut self, annotation: &Annotation) {
-        self.concepts.clear();
-        for unit in &annotation.units {
-            if unit.kind == UnitKind::Word && annotation.words_of(unit)[0].stop {
-                continue;
-            }
-            let scale = if unit.kind == UnitKind::Part { PART_WEIGHT } else { 1.0 };
-            for &(concept, probability) in annotation.concepts_of(unit) {
-                if concept.0 as usize >= self.places.len() {
-                    self.places.resize(concept.0 as usize + 1, 0);
-                }
-                let place = &mut self.places[concept.0 as usize];
-                match self.concepts.get_mut(*place as usize) {
-                    Some((there, weight)) if *there == concept => *weight += scale * probability,
-                    _ => {
-                        *place = self.concepts.len() as u32;
-                        self.concepts.push((concept, scale * probability));
-                    }
-                }
-            }
-        }
-        self.concepts.retain(|&(_, weight)| weight >= LEAST_RECORDED_WEIGHT);
-        self.concepts.sort_unstable_by_key(|&(concept, _)| concept);
+/// Filters without a branch, since stop words come at random.
+fn list_content_words(words: &[Word], keys: &mut Vec<StemKey>) {
+    keys.resize(words.len(), StemKey(0));
+    let mut len = 0;
+    for word in words {
+        keys[len] = word.key;
+        len += usize::from(!word.stop);
     }
+    keys.truncate(len);
 }
 
 fn write_id_postings(postings: &mut InvertedIndexSerializer, ids: &[String]) -> Result<()> {

@@ -2,19 +2,19 @@
 
 use std::io;
 
-use hashbrown::{HashMap, HashSet};
+use foldhash::{HashMap, HashSet};
 use smallvec::SmallVec;
 use tantivy::postings::InvertedIndexSerializer;
 
 use super::blobs::BlobWriter;
-use super::inverter::{Inverter, Values};
+use super::inverter::Inverter;
 use super::schema;
 use crate::annotate::{Annotation, Annotator, StemId};
 use crate::text::{self, Script};
 
 /// A title and opening say what a text is about, so the grams of its first words count several times.
 const OPENING_WORDS: usize = 32;
-const OPENING_COUNT: u32 = 4;
+const OPENING_COUNT: usize = 4;
 
 #[derive(Default)]
 pub struct Sounds {
@@ -44,7 +44,7 @@ impl Sounds {
                 }
                 text::sound_grams(annotator.normal(word.form)).map(number).collect()
             });
-            grams.iter().for_each(|&gram| self.inverter.push(gram, count));
+            (0..count).for_each(|_| self.inverter.extend(grams.iter().copied()));
         }
         self.inverter.end_document();
     }
@@ -60,7 +60,6 @@ impl Sounds {
     ) -> io::Result<()> {
         compounds.push(&self.compounds)?;
         compounds.finish()?;
-        self.inverter
-            .write(postings, schema::GRAMS, Values::Counts, |gram| self.grams[gram as usize])
+        self.inverter.write(postings, schema::GRAMS, |gram| self.grams[gram as usize])
     }
 }

@@ -3,7 +3,7 @@
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, BufWriter, Seek, Write};
 
-use hashbrown::HashMap;
+use foldhash::HashMap;
 use xxhash_rust::xxh3::xxh3_128;
 
 use crate::source::{Document, Record};

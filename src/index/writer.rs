@@ -8,20 +8,13 @@ use tantivy::fastfield::write_alive_bitset;
 use tantivy::index::{SegmentComponent, SegmentId};
 
 use super::commit::{Commit, Deletes, Learned, SegmentEntry, UserFile};
+use super::compaction::{Compaction, SMALL_WORDS};
 use super::folder::Folder;
 use super::ledger::{Admitted, Ledger, Policy, Summary};
 use super::scope::Scope;
 use super::segment_writer::write_whole;
 use super::{DocId, Error, Index, Result, Settings, UserFiles, archive, parallel, sample};
 use crate::source::{self, Event};
-
-/// This many segments of one order of magnitude are rewritten as one.
-const SEGMENTS_PER_TIER: usize = 8;
-/// A segment of this many content words is large enough to be left alone.
-const FULL_SEGMENT_WORDS: f32 = 1e6;
-
-/// Up to this many content words, redoing work takes a moment, so it is never put off.
-const SMALL_WORDS: f32 = 1e5;
 
 /// What [`Writer::read`] would do to the index at `path`, which need not exist. Nothing is written.
 pub fn preview(
@@ -236,32 +229,8 @@ impl Writer {
     /// Analysing stored documents again costs little more than merging postings would, and leaves
     /// one way in which segments come to be.
     fn compact(&mut self, committed: &[SegmentEntry]) -> Result<()> {
-        let (index, segments) = (&self.index, self.index.segments());
-        let words: Vec<f32> = segments
-            .iter()
-            .map(|segment| segment.live().map(|doc| index.lengths()[doc as usize] + 1.0).sum())
-            .collect();
-        let tier = |at: usize| words[at].max(1e3).log10() as u32;
-        // Each thread of this run has just written a segment; redoing those would double its time.
-        let is_old = |at: usize| {
-            committed.iter().any(|entry| entry.segment_id == segments[at].reader.segment_id())
-        };
-        let small: Vec<_> = (0..segments.len())
-            .filter(|&at| words[at] < FULL_SEGMENT_WORDS && is_old(at))
-            .collect();
-        let is_crowded = |at| {
-            small.contains(&at)
-                && small.iter().filter(|&&other| tier(other) == tier(at)).count()
-                    >= SEGMENTS_PER_TIER
-        };
-        let is_due = |&at: &usize| {
-            let reader = &segments[at].reader;
-            self.stale.contains(&reader.segment_id())
-                || reader.num_deleted_docs() > reader.max_doc() / 5
-                || reader.has_deletes() && words[at] < SMALL_WORDS
-                || is_crowded(at)
-        };
-        let due: Vec<usize> = (0..segments.len()).filter(is_due).collect();
+        let segments = self.index.segments();
+        let Compaction { due, threads } = Compaction::plan(&self.index, committed, &self.stale);
         if due.is_empty() {
             return Ok(());
         }
@@ -269,9 +238,7 @@ impl Writer {
             let segment = &segments[at];
             segment.live().map(|doc| segment.archive.admitted(doc - segment.base))
         };
-        let threads =
-            (due.iter().map(|&at| words[at]).sum::<f32>() / (2.0 * FULL_SEGMENT_WORDS)) as usize;
-        let written = self.write(due.iter().flat_map(reread), threads.max(1))?;
+        let written = self.write(due.iter().flat_map(reread), threads)?;
         for &at in due.iter().rev() {
             self.pending.segments.remove(at);
         }

@@ -4,6 +4,7 @@
 //! for each its documents and what it means: concepts, words, or a place on the number line. A
 //! condition therefore grades each distinct value once, and then hands the grade to its documents.
 
+mod groups;
 mod meaning;
 mod reader;
 mod writer;
@@ -11,6 +12,7 @@ mod writer;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
+use groups::Groups;
 pub use meaning::{Key, Phrase, phrases};
 pub use reader::{AmbiguousDate, Column, Probe, ProbedPhrase};
 pub use writer::ColumnWriter;
@@ -42,28 +44,6 @@ struct Stored<'a> {
     candidates: &'a [u8],
     /// The first values that are plain text, each as its number, a space and a line, for suggestions.
     samples: &'a str,
-}
-
-/// Numbered lists of `u32`, stored end to end.
-#[derive(Clone, Copy, Serialize, Deserialize)]
-struct Groups<'a> {
-    ends: &'a [u8],
-    items: &'a [u8],
-}
-
-impl<'a> Groups<'a> {
-    fn len(self) -> usize {
-        self.ends.len() / 4
-    }
-
-    /// The list of this number; empty where the file is damaged.
-    fn get(self, number: usize) -> impl Iterator<Item = u32> + 'a {
-        let ends = self.ends.as_chunks().0;
-        let end =
-            |number: usize| ends.get(number).map_or(0, |&end| u32::from_le_bytes(end) as usize);
-        let items = self.items.as_chunks().0.get(number.checked_sub(1).map_or(0, end)..end(number));
-        items.unwrap_or_default().iter().map(|&item| u32::from_le_bytes(item))
-    }
 }
 
 /// Appends a record of a value's number and some quantities.

@@ -3,11 +3,13 @@
 use std::fmt::Write;
 use std::io;
 
-use hashbrown::HashMap;
+use foldhash::HashMap;
 use serde_json::{Map, Value};
 
-use super::{Groups, Key, Phrase, Stored, TITLE, each_item, field_key, phrases, push_record};
+use super::groups::GroupsBuilder;
+use super::{Key, Phrase, Stored, TITLE, each_item, field_key, phrases, push_record};
 use crate::annotate::{Annotation, Annotator};
+use crate::cache::make_room;
 use crate::index::blobs::BlobWriter;
 use crate::ontology::quantity::{self, WrittenDate};
 use crate::ontology::{Definition, Degree, Meaning, Ontology, Trapezoid, pattern};
@@ -53,7 +55,7 @@ impl ColumnWriter {
         Self {
             ontology: ontology.clone(),
             definitions: ontology.definitions(),
-            places: HashMap::new(),
+            places: HashMap::default(),
             columns: Vec::new(),
             annotation: Annotation::default(),
             documents: 0,
@@ -77,13 +79,8 @@ impl ColumnWriter {
             let text = match item {
                 Value::String(text) => text.trim(),
                 Value::Number(number) => number.as_str(),
-                Value::Bool(truth) => {
-                    if *truth {
-                        "true"
-                    } else {
-                        "false"
-                    }
-                }
+                Value::Bool(true) => "true",
+                Value::Bool(false) => "false",
                 Value::Object(members) => return self.add_object(name, members, annotator),
                 _ => "",
             };
@@ -277,6 +274,7 @@ impl Builder {
     fn add_text(&mut self, text: &str, phrases: &[Phrase]) -> u32 {
         let value = self.new_value();
         let keys = phrases.iter().flat_map(Phrase::keys).chain([Key::whole(text)]);
+        make_room(&mut self.keys, 1 + 8 * phrases.len());
         self.keys.extend(keys.map(|key| (key, value)));
         if self.sample_count < MOST_SAMPLES && (text.len() <= SHORT_BYTES || self.sample_count == 0)
         {
@@ -297,24 +295,19 @@ impl Builder {
     }
 
     fn finish(mut self) -> io::Result<Vec<u8>> {
-        let (document_ends, documents) = by_value(&self.cells, self.values);
+        let documents = by_value(&self.cells, self.values);
         self.keys.sort_unstable();
         self.keys.dedup();
-        let (mut keys, mut holder_ends, mut end) = (Vec::new(), Vec::new(), 0);
-        for holders in self.keys.chunk_by(|a, b| a.0 == b.0) {
-            end += holders.len() as u32;
-            keys.extend(holders[0].0.0.to_le_bytes());
-            holder_ends.extend(end.to_le_bytes());
+        let (mut keys, mut holders) = (Vec::new(), GroupsBuilder::default());
+        for with_key in self.keys.chunk_by(|a, b| a.0 == b.0) {
+            keys.extend(with_key[0].0.0.to_le_bytes());
+            holders.push(with_key.iter().map(|&(_, value)| value));
         }
-        let holders: Vec<_> = self.keys.iter().map(|(_, value)| value.to_le_bytes()).collect();
         let stored = Stored {
             has_dates: self.has_dates,
-            documents: Groups {
-                ends: document_ends.as_flattened(),
-                items: documents.as_flattened(),
-            },
+            documents: documents.as_groups(),
             keys: &keys,
-            holders: Groups { ends: &holder_ends, items: holders.as_flattened() },
+            holders: holders.as_groups(),
             points: &self.points,
             spans: &self.spans,
             slashed: &self.slashed,
@@ -325,15 +318,19 @@ impl Builder {
     }
 }
 
-/// Sorts cells by value, by counting. Returns where each value's documents end, and the documents.
-fn by_value(cells: &[(u32, u32)], values: u32) -> (Vec<[u8; 4]>, Vec<[u8; 4]>) {
+/// Each value's documents, sorted out by counting.
+fn by_value(cells: &[(u32, u32)], values: u32) -> GroupsBuilder {
     let mut next = vec![0u32; values as usize];
     cells.iter().for_each(|&(value, _)| next[value as usize] += 1);
     next.iter_mut().fold(0, |start, count| start + std::mem::replace(count, start));
-    let mut documents = vec![[0; 4]; cells.len()];
+    let mut documents = vec![0; cells.len()];
     for &(value, document) in cells {
-        documents[next[value as usize] as usize] = document.to_le_bytes();
+        documents[next[value as usize] as usize] = document;
         next[value as usize] += 1;
     }
-    (next.into_iter().map(u32::to_le_bytes).collect(), documents)
+    let (mut groups, mut start) = (GroupsBuilder::default(), 0);
+    for end in next.into_iter().map(|end| end as usize) {
+        groups.push(documents[std::mem::replace(&mut start, end)..end].iter().copied());
+    }
+    groups
 }

@@ -1,5 +1,7 @@
 //! Describes how a query was understood, and what a score is made of.
 
+use fixedbitset::FixedBitSet;
+
 use std::collections::BTreeMap;
 
 use crate::annotate::UnitKind;
@@ -66,24 +68,16 @@ pub fn words(query: &Query, index: &Index) -> index::Result<Vec<QueryWord>> {
     query.units.iter().filter(|unit| unit.kind != UnitKind::Part).map(word).collect()
 }
 
-/// For each of a unit's senses, how many documents hold the word and have that sense weightiest.
+/// For each of a unit's senses, how many documents hold both the word and that sense.
 fn count_senses(unit: &Unit, query: &Query, index: &Index) -> index::Result<Vec<usize>> {
+    let mut has_word = FixedBitSet::with_capacity(index.lengths().len());
     let holders = query.terms[unit.terms[0]].holders.postings(index)?;
-    let mut weightiest = vec![(0.0, None); holders.len()];
-    for (place, &(concept, _)) in unit.senses.iter().enumerate() {
-        let mut at = 0;
-        for posting in query.holders(&Target::Concept(concept), index)?.postings(index)? {
-            at += holders[at..].iter().take_while(|holder| holder.doc < posting.doc).count();
-            if holders.get(at).is_some_and(|holder| holder.doc == posting.doc)
-                && posting.frequency > weightiest[at].0
-            {
-                weightiest[at] = (posting.frequency, Some(place));
-            }
-        }
-    }
-    let mut counts = vec![0; unit.senses.len()];
-    weightiest.into_iter().filter_map(|(_, place)| place).for_each(|place| counts[place] += 1);
-    Ok(counts)
+    has_word.extend(holders.iter().map(|posting| posting.doc as usize));
+    let count = |&(concept, _): &(ConceptId, f32)| {
+        let postings = query.holders(&Target::Concept(concept), index)?.postings(index)?;
+        Ok(postings.iter().filter(|posting| has_word[posting.doc as usize]).count())
+    };
+    unit.senses.iter().map(count).collect()
 }
 
 fn gloss(concept: ConceptId, ontology: &Ontology) -> String {
