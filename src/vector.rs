@@ -53,7 +53,7 @@ pub fn byte_cosine<const N: usize>(a: &[i8; N], b: &[i8; N]) -> f32 {
 }
 
 /// The rows, at most `limit`, whose cosine with `target` is above `least`, nearest first.
-#[multiversion(targets("x86_64+avx2"))]
+#[multiversion(targets("x86_64+avx512f+avx512bw+avx512vl", "x86_64+avx2"))]
 pub fn nearest<const N: usize>(
     rows: &[[i8; N]],
     target: &[i8; N],
@@ -106,7 +106,7 @@ impl Sparse {
 }
 
 /// `matrix · dense`
-#[multiversion(targets("x86_64+avx2"))]
+#[multiversion(targets("x86_64+avx512f+avx512bw+avx512vl", "x86_64+avx2"))]
 pub fn product<const N: usize>(matrix: &Sparse, dense: &[[f32; N]]) -> Vec<[f32; N]> {
     let mut out = Vec::with_capacity(matrix.rows().len());
     for row in matrix.rows() {
@@ -120,7 +120,7 @@ pub fn product<const N: usize>(matrix: &Sparse, dense: &[[f32; N]]) -> Vec<[f32;
 }
 
 /// `matrixᵀ · dense`
-#[multiversion(targets("x86_64+avx2"))]
+#[multiversion(targets("x86_64+avx512f+avx512bw+avx512vl", "x86_64+avx2"))]
 pub fn transposed_product<const N: usize>(matrix: &Sparse, dense: &[[f32; N]]) -> Vec<[f32; N]> {
     let mut out = vec![[0.0; N]; matrix.columns];
     for (row, factor) in matrix.rows().zip(dense) {
@@ -132,7 +132,7 @@ pub fn transposed_product<const N: usize>(matrix: &Sparse, dense: &[[f32; N]]) -
 }
 
 /// `denseᵀ · dense`
-#[multiversion(targets("x86_64+avx2"))]
+#[multiversion(targets("x86_64+avx512f+avx512bw+avx512vl", "x86_64+avx2"))]
 pub fn gram<const N: usize>(dense: &[[f32; N]]) -> Vec<[f32; N]> {
     let mut out = vec![[0.0; N]; N];
     // A block stays in the cache while each row of the result is summed in registers.
@@ -149,7 +149,7 @@ pub fn gram<const N: usize>(dense: &[[f32; N]]) -> Vec<[f32; N]> {
 }
 
 /// `dense · square`
-#[multiversion(targets("x86_64+avx2"))]
+#[multiversion(targets("x86_64+avx512f+avx512bw+avx512vl", "x86_64+avx2"))]
 pub fn transform<const N: usize>(dense: &[[f32; N]], square: &[[f32; N]]) -> Vec<[f32; N]> {
     let mut out = Vec::with_capacity(dense.len());
     for row in dense {

@@ -64,6 +64,11 @@ impl Blobs {
         blob().unwrap_or_default()
     }
 
+    /// Starts to load what [`get`](Self::get) reads first.
+    pub fn prefetch(&self, number: u32) {
+        self.file.prefetch(self.bounds + number as usize * WORD);
+    }
+
     pub fn text(&self, number: u32) -> &str {
         str::from_utf8(self.get(number)).unwrap_or_default()
     }

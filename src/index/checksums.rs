@@ -15,6 +15,7 @@ use tantivy::HasLen;
 use tantivy::directory::{FileHandle, OwnedBytes};
 
 use super::{Error, Result};
+use crate::cache;
 
 const PAGE_BYTES: usize = 4096;
 
@@ -98,6 +99,11 @@ impl Guarded {
         pages
             .all(|page| self.verified[page].load(Ordering::Relaxed) || self.verify(page))
             .then_some(bytes)
+    }
+
+    /// Starts to load a byte into the cache.
+    pub fn prefetch(&self, at: usize) {
+        cache::prefetch(&self.bytes, at);
     }
 
     #[cold]

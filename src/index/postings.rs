@@ -20,7 +20,7 @@ pub enum Term<'a> {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Posting {
     pub doc: DocId,
-    /// How often the term occurs; 1 for an id or a concept.
+    /// How often the term occurs; 1 for a concept.
     pub frequency: f32,
 }
 

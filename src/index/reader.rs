@@ -279,13 +279,14 @@ impl Index {
         docs: impl Iterator<Item = DocId>,
         file: impl Fn(&Segment) -> &Blobs,
     ) -> Vec<&[u8]> {
-        let blob = |doc| {
+        let locate = |doc| {
             let (segment, doc) = self.locate(doc);
-            let blob = file(segment).get(doc);
-            cache::prefetch_start(blob);
-            blob
+            file(segment).prefetch(doc);
+            (file(segment), doc)
         };
-        docs.map(blob).collect()
+        let places: Vec<_> = docs.map(locate).collect();
+        let blobs = places.into_iter().map(|(file, doc)| file.get(doc));
+        blobs.inspect(|blob| cache::prefetch_start(blob)).collect()
     }
 
     /// The number of content words of every document, deleted or not, by [`DocId`].

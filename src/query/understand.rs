@@ -10,7 +10,6 @@ use super::{EMPHASISED_WEIGHT, Query, Stage, Stages, TYPED_WEIGHT, Term, Unit};
 use super::{expand, importance, senses};
 use crate::annotate::{Annotation, Annotator, UnitKind, Word};
 use crate::index::{self, Index, wording_hash};
-use crate::lexicon::StemKey;
 use crate::text;
 
 impl Query {
@@ -147,7 +146,7 @@ impl Term {
             importance: 1.0,
             correction: None,
             stand_ins: Vec::new(),
-            key: StemKey::of(stem),
+            key: word.key,
             script: word.script,
             is_stop_word: word.stop,
             unit: None,

@@ -158,7 +158,7 @@ pub struct SenseUse {
     pub probability: f32,
     /// Whether it is probable enough to be searched for.
     pub searched: bool,
-    /// How many documents use the word mainly in this sense. Counted for short queries only.
+    /// How many documents hold both the word and this sense. Counted for short queries only.
     pub documents: Option<usize>,
 }
 

@@ -57,20 +57,19 @@ impl Model {
         Ok(Self::new(words, bytes.slice_ref(directions), themes, rare_idf))
     }
 
-    /// A stem's place in the vocabulary.
-    #[inline]
-    pub(super) fn row(&self, key: StemKey) -> Option<usize> {
-        self.rows.get(key)
+    /// The places of stems in the vocabulary.
+    pub(super) fn rows(&self) -> &Rows {
+        &self.rows
     }
 
     /// A stem's idf in the sample.
     pub fn idf(&self, key: StemKey) -> f32 {
-        self.row(key).map_or(self.rare_idf, |row| self.words[row].idf)
+        self.rows.get(key).map_or(self.rare_idf, |row| self.words[row].idf)
     }
 
     /// The commonest form of a stem in the sample.
     pub fn spelling(&self, key: StemKey) -> Option<&str> {
-        Some(&self.words[self.row(key)?].spelling)
+        Some(&self.words[self.rows.get(key)?].spelling)
     }
 
     /// The words that the collection uses most like this one, with their cosines, nearest first.
@@ -80,7 +79,7 @@ impl Model {
         least: f32,
         limit: usize,
     ) -> impl Iterator<Item = (&str, f32)> {
-        let direction = self.row(key).and_then(|row| self.directions().get(row));
+        let direction = self.rows.get(key).and_then(|row| self.directions().get(row));
         let near = direction.map(|own| vector::nearest(self.directions(), own, least, limit + 1));
         let words =
             near.into_iter().flatten().map(|(row, cosine)| (&self.words[row as usize], cosine));

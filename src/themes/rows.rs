@@ -2,6 +2,7 @@
 
 use foldhash::HashMap;
 
+use crate::cache;
 use crate::lexicon::StemKey;
 
 /// Keys below this are the lexicon's commoner stems, which are most of any English text.
@@ -23,6 +24,12 @@ impl Rows {
             Some(row) => (*row as usize).checked_sub(1),
             None => self.others.get(&key).map(|&row| row as usize),
         }
+    }
+
+    /// Starts to load what [`get`](Self::get) reads for most keys.
+    #[inline]
+    pub fn prefetch(&self, key: StemKey) {
+        cache::prefetch(&self.direct, key.0.min(DIRECT_KEYS) as usize);
     }
 
     /// Gives a key the next row.

@@ -3,7 +3,7 @@
 use multiversion::multiversion;
 
 use super::model::{Model, TOPIC_DIMENSIONS};
-use crate::cache::prefetch;
+use crate::cache::{Picks, prefetch};
 use crate::lexicon::StemKey;
 use crate::vector::{add_scaled, unit};
 
@@ -18,13 +18,13 @@ pub type Topic = [f32; TOPIC_DIMENSIONS];
 pub struct Topics<'a> {
     model: &'a Model,
     /// The rows of the vocabulary that the text in hand holds, and each row's count.
-    rows: Vec<u32>,
+    rows: Picks,
     counts: Vec<u8>,
 }
 
 impl<'a> Topics<'a> {
     pub fn new(model: &'a Model) -> Self {
-        Self { model, rows: Vec::new(), counts: vec![0; model.directions().len()] }
+        Self { model, rows: Picks::default(), counts: vec![0; model.directions().len()] }
     }
 
     /// The topic vector of these content words.
@@ -33,26 +33,25 @@ impl<'a> Topics<'a> {
         if counts.is_empty() {
             return [0.0; _];
         }
-        rows.resize(words.len(), 0);
-        let (directions, mut distinct) = (model.directions(), 0);
-        for row in words.iter().filter_map(|&key| model.row(key)) {
+        let (vocabulary, directions) = (model.rows(), model.directions());
+        words.iter().for_each(|&key| vocabulary.prefetch(key));
+        rows.restart(words.len());
+        for row in words.iter().filter_map(|&key| vocabulary.get(key)) {
             prefetch(&directions[row], 0);
             prefetch(&directions[row], TOPIC_DIMENSIONS - 1);
-            // Whether a word is new cannot be predicted, so it is written either way.
-            rows[distinct] = row as u32;
-            distinct += usize::from(counts[row] == 0);
+            rows.push_if(counts[row] == 0, row);
             counts[row] = counts[row].saturating_add(1);
         }
-        sum(&rows[..distinct], counts, model)
+        sum(rows, counts, model)
     }
 }
 
 /// Clears the rows' counts.
 #[multiversion(targets("x86_64+avx512f+avx512bw+avx512vl", "x86_64+avx2"))]
-fn sum(rows: &[u32], counts: &mut [u8], model: &Model) -> Topic {
+fn sum(rows: &Picks, counts: &mut [u8], model: &Model) -> Topic {
     let (directions, scales) = (model.directions(), model.scales());
     let mut topic = [0.0; TOPIC_DIMENSIONS];
-    for row in rows.iter().map(|&row| row as usize) {
+    for row in rows.iter() {
         let count = usize::from(std::mem::take(&mut counts[row]));
         add_scaled(&mut topic, DAMPED[count.min(DAMPED.len() - 1)] * scales[row], &directions[row]);
     }

@@ -1,8 +1,8 @@
 //! Describes how a query was understood, and what a score is made of.
 
-use fixedbitset::FixedBitSet;
-
 use std::collections::BTreeMap;
+
+use fixedbitset::FixedBitSet;
 
 use crate::annotate::UnitKind;
 use crate::index::{self, Index};

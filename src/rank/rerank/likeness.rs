@@ -1,8 +1,9 @@
 //! The signals that compare a document as a whole with the best hits so far: by its topic vector
 //! and, where the user has written theme clouds, by its themes.
 
-use crate::index::Record;
-use crate::rank::{PROFILED_WORDS, Request, Signal, Signals};
+use super::Measured;
+use crate::lexicon::StemKey;
+use crate::rank::{Request, Signal, Signals};
 use crate::themes::{self, Topics};
 use crate::vector::{add_scaled, dot, unit};
 
@@ -14,7 +15,7 @@ const FEEDBACK_HITS: usize = 10;
 const FEEDBACK_POWER: i32 = 5;
 
 struct Hit<'a> {
-    record: &'a Record<'a>,
+    words: &'a [StemKey],
     signals: &'a mut Signals,
     /// Relative to the best.
     score: f32,
@@ -22,9 +23,9 @@ struct Hit<'a> {
     feedback: f32,
 }
 
-/// Adds to the signals of the best of these records, of which there is at least one.
-pub fn measure(request: Request, records: &[Record], weights: &Signals, all: &mut [Signals]) {
-    let mut hits = best_so_far(records, weights, all);
+/// Adds to the signals of the best of these candidates, of which there is at least one.
+pub(super) fn measure(request: Request, weights: &Signals, all: &mut [Measured]) {
+    let mut hits = best_so_far(weights, all);
     compare_topics(request, &mut hits);
     // Learned clouds say nothing that the topic vectors have not.
     if !request.index.clouds().are_learned() {
@@ -32,16 +33,12 @@ pub fn measure(request: Request, records: &[Record], weights: &Signals, all: &mu
     }
 }
 
-fn best_so_far<'a>(
-    records: &'a [Record],
-    weights: &Signals,
-    all: &'a mut [Signals],
-) -> Vec<Hit<'a>> {
-    let hit = |(record, signals): (_, &'a mut Signals)| {
+fn best_so_far<'a>(weights: &Signals, all: &'a mut [Measured]) -> Vec<Hit<'a>> {
+    let hit = |Measured { signals, opening }: &'a mut Measured| {
         let score = signals.weighted_sum(weights).max(f32::MIN_POSITIVE);
-        Hit { record, signals, score, feedback: 0.0 }
+        Hit { words: opening, signals, score, feedback: 0.0 }
     };
-    let mut hits: Vec<_> = records.iter().zip(all).map(hit).collect();
+    let mut hits: Vec<_> = all.iter_mut().map(hit).collect();
     hits.sort_by(|a, b| b.score.total_cmp(&a.score));
     // Hits that tie are taken or left together, so that documents that are alike score alike.
     let [profiled, fed_back] = [PROFILED_HITS, FEEDBACK_HITS].map(|count| {
@@ -58,11 +55,10 @@ fn best_so_far<'a>(
 }
 
 fn compare_topics(Request { index, .. }: Request, hits: &mut [Hit]) {
-    let (mut topics, mut words) = (Topics::new(index.model()), Vec::new());
+    let mut topics = Topics::new(index.model());
     let (mut own, mut wanted) = (Vec::with_capacity(hits.len()), [0.0; _]);
     for hit in hits.iter() {
-        hit.record.read_words(PROFILED_WORDS, &mut words);
-        let topic = topics.of(&words);
+        let topic = topics.of(hit.words);
         add_scaled(&mut wanted, hit.feedback, &topic);
         own.push(topic);
     }
@@ -73,12 +69,11 @@ fn compare_topics(Request { index, .. }: Request, hits: &mut [Hit]) {
 }
 
 fn compare_themes(Request { index, query, .. }: Request, hits: &mut [Hit]) {
-    let (shares, mut words) = (index.clouds().shares(), Vec::new());
+    let shares = index.clouds().shares();
     // The query and the best hits have an equal say in the themes that are wanted.
     let (mut own, mut wanted) = (Vec::new(), shares.of_query(&query.weighted_keys()));
     for hit in hits.iter() {
-        hit.record.read_words(PROFILED_WORDS, &mut words);
-        let themes = shares.of_document(&words);
+        let themes = shares.of_document(hit.words);
         wanted.iter_mut().zip(&themes).for_each(|(sum, share)| *sum += hit.feedback * share);
         own.push(themes);
     }

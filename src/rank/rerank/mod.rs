@@ -8,13 +8,23 @@ mod matching;
 mod tally;
 
 use super::retrieve::Candidates;
-use super::{Graded, Options, RERANK_DEPTH, Ranked, Request, Result, Signal, Signals};
-use crate::index::{self, Record};
+use super::{
+    Graded, Options, PROFILED_WORDS, RERANK_DEPTH, Ranked, Request, Result, Signal, Signals,
+};
+use crate::index;
+use crate::lexicon::StemKey;
 use crate::query::Stage;
 use alignment::Aligner;
 pub use encoded::{Embed, Embedding, Role};
 use entities::Entities;
 use matching::Matcher;
+
+/// A candidate whose record has been read.
+struct Measured {
+    signals: Signals,
+    /// Its first content words.
+    opening: Vec<StemKey>,
+}
 
 /// Reranks the first [`RERANK_DEPTH`] candidates. The others follow in their order, with lower scores.
 pub fn rerank(request: Request, candidates: &Candidates, options: &Options) -> Result<Vec<Ranked>> {
@@ -24,17 +34,16 @@ pub fn rerank(request: Request, candidates: &Candidates, options: &Options) -> R
         return Ok(Vec::new());
     }
     let weights = options.weights.in_force(index, stages);
-    let records = index.records(head.iter().map(|hit| hit.doc));
-    let mut all = measure(request, candidates, &records)?;
+    let mut measured = measure(request, candidates, head)?;
     if stages.has(Stage::Themes) {
-        likeness::measure(request, &records, &weights, &mut all);
+        likeness::measure(request, &weights, &mut measured);
     }
-    let scored = |(hit, signals): (&Ranked, Signals)| Ranked {
+    let scored = |(hit, Measured { signals, .. }): (&Ranked, _)| Ranked {
         doc: hit.doc,
         score: signals.weighted_sum(&weights),
         signals: Some(Box::new(signals)),
     };
-    let mut ranked: Vec<_> = head.iter().zip(all).map(scored).collect();
+    let mut ranked: Vec<_> = head.iter().zip(measured).map(scored).collect();
     ranked.sort_unstable_by(|a, b| a.order(b, index));
     ranked.extend(lowered(tail, ranked[head.len() - 1].score));
     if let Some(encoder) = &options.encoder {
@@ -43,28 +52,30 @@ pub fn rerank(request: Request, candidates: &Candidates, options: &Options) -> R
     Ok(ranked)
 }
 
-/// The signals that each of the first candidates has by itself. `records` are theirs.
+/// The signals that each candidate of `head` has by itself.
 fn measure(
     request: Request,
     candidates: &Candidates,
-    records: &[Record],
-) -> index::Result<Vec<Signals>> {
+    head: &[Ranked],
+) -> index::Result<Vec<Measured>> {
     let Request { index, query, stages, .. } = request;
-    let scale = candidates.best[0].score.recip();
-    let mut matcher = Matcher::new(request, &candidates.terms, records, scale);
+    let (records, scale) = (index.records(head.iter().map(|hit| hit.doc)), head[0].score.recip());
+    let mut matcher = Matcher::new(request, &candidates.terms, &records, scale);
     let mut entities = Entities::new(index, query);
     let is_aligned = stages.has(Stage::Glosses) && Graded::position(index.mean_length()) < 1.0;
     let aligner = is_aligned.then(|| Aligner::new(query, &candidates.terms));
-    let (mut all, mut words) = (vec![Signals::ZERO; records.len()], Vec::new());
-    for ((hit, record), signals) in candidates.best.iter().zip(records).zip(&mut all) {
+    let (mut all, mut words) = (Vec::with_capacity(head.len()), Vec::new());
+    for (hit, record) in head.iter().zip(&records) {
         record.read_words(usize::MAX, &mut words);
-        matcher.measure(record, &words, signals);
-        candidates.unrecorded.measure(hit.doc, scale, signals);
+        let mut signals = Signals::ZERO;
+        matcher.measure(record, &words, &mut signals);
+        candidates.unrecorded.measure(hit.doc, scale, &mut signals);
         signals[Signal::Verbatim] += f32::from(record.wording == query.wording);
         signals[Signal::Ontology] = entities.cosine(record)?;
         if let Some(aligner) = &aligner {
             signals[Signal::QueryAligned] = aligner.align(&words);
         }
+        all.push(Measured { signals, opening: words[..words.len().min(PROFILED_WORDS)].to_vec() });
     }
     Ok(all)
 }

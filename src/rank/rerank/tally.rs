@@ -3,6 +3,7 @@
 use foldhash::HashMap;
 use smallvec::SmallVec;
 
+use crate::cache::Picks;
 use crate::index::Record;
 use crate::lexicon::StemKey;
 use crate::query::{Query, Target};
@@ -18,8 +19,8 @@ pub struct Tally {
     /// The pairs of terms that are adjacent in the query, and the number of each.
     pub pairs: Vec<(usize, usize)>,
     pair_numbers: HashMap<(usize, usize), usize>,
-    /// The places in the record in hand that passed a sieve.
-    places: Vec<u32>,
+    /// The places of the words in hand that passed the sieve.
+    places: Picks,
     pub counts: Counts,
 }
 
@@ -121,8 +122,11 @@ impl Tally {
         let counts = &mut self.counts;
         // The last typed term, and the place just after it.
         let mut previous = None;
-        for &at in self.stems.sift(words.iter().map(|key| key.0), &mut self.places) {
-            let at = at as usize;
+        self.places.restart(words.len());
+        for (at, key) in words.iter().enumerate() {
+            self.places.push_if(self.stems.may_hold(key.0), at);
+        }
+        for at in self.places.iter() {
             for &counter in self.stems.get(words[at].0) {
                 match counter {
                     StemCounter::Typed { term } => {
@@ -208,22 +212,6 @@ impl<C> Table<C> {
     #[inline]
     fn may_hold(&self, number: u32) -> bool {
         self.sieve[number as usize % SIEVE]
-    }
-
-    /// The places of the numbers that may have counters.
-    fn sift<'a>(
-        &self,
-        numbers: impl ExactSizeIterator<Item = u32>,
-        places: &'a mut Vec<u32>,
-    ) -> &'a [u32] {
-        places.resize(places.len().max(numbers.len()), 0);
-        let (places, mut len) = (&mut places[..], 0);
-        // Which pass cannot be predicted, so each place is written either way.
-        for (place, number) in numbers.enumerate() {
-            places[len] = place as u32;
-            len += usize::from(self.may_hold(number));
-        }
-        &places[..len]
     }
 
     #[inline]

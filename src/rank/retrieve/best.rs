@@ -5,13 +5,13 @@ use multiversion::multiversion;
 use crate::index::{DocId, Index};
 use crate::rank::Ranked;
 
-/// Scores are passed over this many at a time while none is high enough.
-pub const BLOCK: usize = 32;
+/// Scores are compared with the least that is wanted this many at a time.
+const BLOCK: usize = 1024;
 
 type Scored = (f32, DocId);
 
 /// The best `depth` documents in [order](Ranked::order), and how many have a score. Leaves the
-/// scores 0. Their number must be a multiple of [`BLOCK`].
+/// scores 0.
 pub fn drain(scores: &mut [f32], depth: usize, index: &Index) -> (Vec<Ranked>, usize) {
     let (mut best, total) = drain_highest(scores, depth.clamp(1, scores.len().max(1)));
     best.sort_unstable_by_key(descending);
@@ -20,19 +20,19 @@ pub fn drain(scores: &mut [f32], depth: usize, index: &Index) -> (Vec<Ranked>, u
 }
 
 /// The `depth` highest scores with all that tie, and how many were not 0.
-#[multiversion(targets("x86_64+avx512f+avx512bw+avx512vl+popcnt", "x86_64+avx2+popcnt"))]
+#[multiversion(targets("x86_64+avx512f+avx512bw+avx512vl", "x86_64+avx2"))]
 fn drain_highest(scores: &mut [f32], depth: usize) -> (Vec<Scored>, usize) {
     let (mut best, mut total) = (Vec::new(), 0);
     let (mut least, mut capacity) = (f32::MIN_POSITIVE, 2 * depth);
-    for (number, block) in scores.as_chunks_mut::<BLOCK>().0.iter_mut().enumerate() {
-        total += places_of_at_least(block, f32::MIN_POSITIVE).count_ones() as usize;
-        let mut high = places_of_at_least(block, least);
-        while high != 0 {
-            let place = high.trailing_zeros() as usize;
-            best.push((block[place], (number * BLOCK + place) as DocId));
-            high &= high - 1;
+    for (first, block) in (0..).step_by(BLOCK).zip(scores.chunks_mut(BLOCK)) {
+        let (mut is_high, mut scored) = ([0; BLOCK], 0u32);
+        for (is_high, &score) in is_high.iter_mut().zip(&*block) {
+            *is_high = u8::from(score >= least);
+            scored += u32::from(score > 0.0);
         }
-        *block = [0.0; BLOCK];
+        total += scored as usize;
+        for_each_one(&is_high, |place| best.push((block[place], first + place as DocId)));
+        block.fill(0.0);
         if best.len() >= capacity {
             least = prune(&mut best, depth);
             capacity = 2 * best.len();
@@ -44,14 +44,18 @@ fn drain_highest(scores: &mut [f32], depth: usize) -> (Vec<Scored>, usize) {
     (best, total)
 }
 
-/// A bit for each place. In this form it compiles to vector comparisons.
+/// Calls `visit` with the place of each 1 among 0s, in no order. It passes 64 of them in one test.
 #[inline(always)]
-fn places_of_at_least(block: &[f32; BLOCK], least: f32) -> u32 {
-    let mut bits = 0;
-    for (place, &score) in block.iter().enumerate() {
-        bits |= if score >= least { 1 << place } else { 0 };
+fn for_each_one(flags: &[u8; BLOCK], mut visit: impl FnMut(usize)) {
+    for (number, group) in flags.as_chunks::<64>().0.iter().enumerate() {
+        let words = group.as_chunks::<8>().0.iter().map(|&word| u64::from_le_bytes(word));
+        let mut bits = words.enumerate().fold(0, |bits, (row, word)| bits | word << row);
+        while bits != 0 {
+            let bit = bits.trailing_zeros() as usize;
+            visit(64 * number + 8 * (bit % 8) + bit / 8);
+            bits &= bits - 1;
+        }
     }
-    bits
 }
 
 /// Keeps the `depth` highest, and returns the least of them. Ties stay, since comparing ids is slow.

@@ -61,8 +61,8 @@ impl Retriever {
 
     fn score(&mut self, request: Request, plan: &Plan) -> index::Result<()> {
         if self.scores.is_empty() {
-            let padded = request.index.lengths().len().next_multiple_of(best::BLOCK);
-            (self.scores, self.filled) = (vec![0.0; padded], vec![0.0; padded]);
+            let len = request.index.lengths().len();
+            (self.scores, self.filled) = (vec![0.0; len], vec![0.0; len]);
         }
         for (term, sources) in request.query.terms.iter().zip(&plan.sources) {
             self.typed.clear();
