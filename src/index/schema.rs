@@ -22,7 +22,7 @@ pub const STORE_COMPRESSOR: Compressor =
 
 /// Showing a hit unpacks its whole block, so short documents get small ones, which pack a little worse.
 pub fn store_block_bytes(typical_document: usize) -> usize {
-    if typical_document < 256 { 8 << 10 } else { 32 << 10 }
+    if typical_document < 256 { 8 << 10 } else { 48 << 10 }
 }
 
 /// What the postings of an indexed field hold.
