@@ -6,12 +6,13 @@ use std::sync::LazyLock;
 use smallvec::SmallVec;
 
 use super::annotation::{Annotation, FormId, StemId, UnitKind, Word};
-use super::forms::Forms;
+use super::forms::{BATCH, Forms};
 use super::grouping::{self, Text};
 use super::lexemes::{LexemeId, Lexemes, Readings};
 use super::passage::{Genre, Item, Label, Passage, Target};
 use super::phrases::Phrases;
 use super::tagger::{Tag, Tagger};
+use crate::cache::Picks;
 use crate::lexicon::table::{self, Reader};
 use crate::lexicon::{Lexicon, Pos, StemKey, Translations};
 use crate::ontology::Ontology;
@@ -43,6 +44,7 @@ impl Grammar {
 
 pub struct Analyzer {
     pub forms: Forms,
+    picks: Picks,
 }
 
 impl Analyzer {
@@ -51,7 +53,10 @@ impl Analyzer {
         ontology: &Ontology,
         translations: Option<&Translations>,
     ) -> Self {
-        Self { forms: Forms::new(grammar, ontology.clone(), translations.cloned()) }
+        Self {
+            forms: Forms::new(grammar, ontology.clone(), translations.cloned()),
+            picks: Picks::default(),
+        }
     }
 
     pub fn tokenize(&mut self, parts: &[&str], annotation: &mut Annotation) {
@@ -73,8 +78,7 @@ impl Analyzer {
                 may_start_phrase: false,
                 script: token.script,
             }));
-            // Working in batches lets the processor overlap its cache misses.
-            for words in annotation.words[start..].chunks_mut(128) {
+            for words in annotation.words[start..].chunks_mut(BATCH) {
                 self.forms.intern(text, words);
                 for word in words {
                     let form = self.forms.get(word.form);
@@ -119,6 +123,14 @@ impl Analyzer {
 
     /// Lists the labels, translations, words, compounds and their parts among the tagged items.
     pub fn find_targets(&mut self, text: Text, genre: Genre, passage: &mut Passage) {
+        // Which items are function words cannot be predicted, so they are passed over in one go.
+        let takes_all = genre == Genre::Query || !passage.labels.is_empty();
+        self.picks.restart(passage.items.len());
+        for (at, item) in passage.items.iter().enumerate() {
+            let is_content = !item.traits.readings.is_empty() & is_content(item.pos_chances);
+            let is_special = (item.len > 1) | item.lexeme.is_some() | item.may_be_translated;
+            self.picks.push_if((item.len > 0) & (takes_all | is_content | is_special), at);
+        }
         let mut targets = Targets {
             text,
             genre,
@@ -128,13 +140,14 @@ impl Analyzer {
             translated_to: 0,
             item: 0,
         };
-        for at in 0..targets.passage.items.len() {
-            if targets.passage.items[at].len > 0 {
-                targets.add_item(at);
-            }
-        }
+        self.picks.iter().for_each(|at| targets.add_item(at));
         passage.place_targets(&self.forms.lexemes);
     }
+}
+
+#[inline(always)]
+fn is_content(pos_chances: [u8; 4]) -> bool {
+    pos_chances.map(u32::from).iter().sum::<u32>() >= LEAST_CONTENT_CHANCE
 }
 
 /// Whether a word in capitals is amid small letters, or nearly alone, rather than in a text that
@@ -168,7 +181,9 @@ impl Targets<'_> {
             self.add_label(UnitKind::Label);
             return;
         }
-        self.add_translations(item.word);
+        if item.may_be_translated {
+            self.add_translations(item.word);
+        }
         let kind = if item.len > 1 { UnitKind::Compound } else { UnitKind::Word };
         if let Some(lexeme) = item.lexeme {
             self.push(self.certain(item.words(), kind, lexeme));
@@ -205,7 +220,7 @@ impl Targets<'_> {
         pos_chances: [u8; 4],
     ) -> Option<LexemeId> {
         let is_wanted = self.genre == Genre::Query && !self.text.words[words.start as usize].stop;
-        if !is_wanted && pos_chances.map(u32::from).iter().sum::<u32>() < LEAST_CONTENT_CHANCE {
+        if !is_wanted && !is_content(pos_chances) {
             return None;
         }
         let (lexeme, certainty) = self.forms.lexemes.likeliest(readings, &pos_chances)?;
@@ -246,12 +261,8 @@ impl Targets<'_> {
     }
 
     /// Adds the longest translated phrase that starts at a word, and the word's own translation.
-    #[inline]
     fn add_translations(&mut self, at: u32) {
         let word = &self.text.words[at as usize];
-        if !self.forms.get(word.form).may_be_translated {
-            return;
-        }
         let mut stems: SmallVec<[_; 4]> = [word.stem].into_iter().collect();
         let mut translation = self.forms.translate(&stems);
         let (own, mut longest, mut end) = (translation.lexeme, None, at + 1);

@@ -7,12 +7,15 @@ use super::analyzer::Grammar;
 use super::annotation::{FormId, StemId, Word};
 use super::lexemes::{LexemeId, Lexemes};
 use super::phrases::{Found, Inflection, PhraseWord};
-use super::spellings::Spellings;
+use super::spellings::{Key, Spellings};
 use super::tagger::{Ending, Traits};
 use crate::cache::{Picks, make_room, prefetch};
 use crate::lexicon::{Case, EntryId, Pos, StemKey, Translations};
 use crate::ontology::{ConceptId, Ontology};
 use crate::text::{self, Script};
+
+/// Working on this many words at a time lets the processor overlap its cache misses.
+pub const BATCH: usize = 128;
 
 /// No word of WordNet is longer.
 const LONGEST_WORD: usize = 48;
@@ -39,6 +42,8 @@ pub struct Form {
     pub may_start_label: bool,
     pub may_be_translated: bool,
 }
+
+const _: () = assert!(size_of::<Form>() == 64);
 
 /// A word that leans on the one before it.
 #[derive(Clone, Copy)]
@@ -142,13 +147,14 @@ impl Forms {
         self.stems.get(id.0)
     }
 
-    /// Gives each word of `text` its form.
+    /// Gives each of up to [`BATCH`] words of `text` its form.
     pub fn intern(&mut self, text: &str, words: &mut [Word]) {
-        for word in words.iter() {
-            self.spellings.prefetch(text, word.range());
+        let mut keys = [Key::NONE; BATCH];
+        for (word, key) in words.iter().zip(&mut keys) {
+            *key = self.spellings.key(text, word.range());
         }
-        for word in words {
-            let known = self.spellings.get(text, word.range()).map(FormId);
+        for (word, &key) in words.iter_mut().zip(&keys) {
+            let known = self.spellings.get(key, || &text[word.range()]).map(FormId);
             word.form = known.unwrap_or_else(|| self.add(&text[word.range()], word.script));
             prefetch(&self.forms, word.form.0 as usize);
         }
@@ -180,7 +186,7 @@ impl Forms {
         let id = FormId(self.normals.push(&normal));
         self.spellings.insert(surface, id.0);
         let stem_text = text::stem(&normal);
-        self.stem_ids.prefetch(&stem_text, 0..stem_text.len());
+        let stem_key = self.stem_ids.key(&stem_text, 0..stem_text.len());
         StemKey::prefetch(&stem_text);
         let (case, is_stop) = (Case::of(surface), text::is_stop_word(&normal));
         let is_english =
@@ -192,7 +198,7 @@ impl Forms {
             entries = self.entries(&normal, &mut phrase_word);
         }
         let readings = self.lexemes.read(self.grammar.lexicon, &entries, case);
-        let stem = self.intern_stem(&stem_text);
+        let stem = self.intern_stem(stem_key, &stem_text);
         let may_be_translated = self.translations.as_ref().is_some_and(|t| t.may_start(&stem_text))
             && self.translate(&[stem]).leads_anywhere();
         make_room(&mut self.forms, 1);
@@ -237,8 +243,8 @@ impl Forms {
         entries
     }
 
-    fn intern_stem(&mut self, stem: &str) -> StemId {
-        StemId(self.stem_ids.get(stem, 0..stem.len()).unwrap_or_else(|| {
+    fn intern_stem(&mut self, key: Key, stem: &str) -> StemId {
+        StemId(self.stem_ids.get(key, || stem).unwrap_or_else(|| {
             let id = self.stems.push(stem);
             self.stem_ids.insert(stem, id);
             id

@@ -202,6 +202,7 @@ pub fn word_item(text: Text, at: usize, forms: &Forms) -> Item {
     let word = &text.words[at];
     let form = forms.get(word.form);
     let mut item = Item::new(form.traits, at..at + 1, form.case, word.stop);
+    item.may_be_translated = form.may_be_translated;
     let is_acronym = form.is_stop && !word.stop;
     if is_acronym {
         item.fix_tag(Tag::Noun);
@@ -256,7 +257,8 @@ fn compound_item(
 pub fn phrase_item(text: Text, words: Range<usize>, traits: Traits, forms: &Forms) -> Item {
     let is_stop = text.words[words.clone()].iter().all(|word| word.stop);
     let case = forms.get(text.words[words.end - 1].form).case;
-    Item::new(traits, words, case, is_stop)
+    let may_be_translated = forms.get(text.words[words.start].form).may_be_translated;
+    Item { may_be_translated, ..Item::new(traits, words, case, is_stop) }
 }
 
 fn label_at(text: Text, at: usize, forms: &mut Forms) -> Option<Label> {

@@ -37,6 +37,7 @@ mod tagger;
 mod tokens;
 #[cfg(feature = "compile")]
 pub mod train;
+mod units;
 
 use serde::{Deserialize, Serialize};
 
@@ -140,12 +141,19 @@ impl Annotator {
     ///
     /// Each unit gets its most probable concept, and any others with a probability of 0.1 or more.
     pub fn annotate(&mut self, parts: &[&str], annotation: &mut Annotation) {
+        self.annotate_unranked(parts, annotation);
+        annotation.rank_concepts();
+    }
+
+    /// The same with each unit's concepts in no order, for callers that only sum them.
+    pub(crate) fn annotate_unranked(&mut self, parts: &[&str], annotation: &mut Annotation) {
         self.run(parts, Genre::Document, annotation, None);
     }
 
     /// Annotates a query. Each unit gets all of its concepts, in every part of speech.
     pub fn annotate_query(&mut self, query: &str, annotation: &mut Annotation) {
         self.run(&[query], Genre::Query, annotation, None);
+        annotation.rank_concepts();
     }
 
     /// Finds the words alone, replacing `annotation`.
@@ -159,6 +167,7 @@ impl Annotator {
         self.method.set_tracing(true);
         self.run(parts, Genre::Document, annotation, Some(&mut evidence));
         self.method.set_tracing(false);
+        annotation.rank_concepts();
         evidence
     }
 
@@ -193,6 +202,7 @@ impl Annotator {
             next = self.analyzer.read_tagged(tagged, &annotation.words, next, &mut self.passage);
             self.decide(Genre::Document, annotation);
         }
+        annotation.rank_concepts();
     }
 
     /// Disambiguates the passage, and adds its units to `annotation`.

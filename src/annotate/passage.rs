@@ -60,6 +60,8 @@ pub struct Item {
     /// How many words it spans; none for punctuation and clitics.
     pub len: u8,
     pub is_stop: bool,
+    /// Whether a translated word or phrase may start here.
+    pub may_be_translated: bool,
     pub shape: Shape,
     pub tag: Tag,
     /// The probability of each part of speech, in 255ths.
@@ -79,6 +81,7 @@ impl Item {
             word: 0,
             len: 0,
             is_stop: true,
+            may_be_translated: false,
             shape: Shape::Unknown,
             tag,
             pos_chances: [0; 4],

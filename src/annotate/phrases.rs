@@ -74,17 +74,26 @@ pub struct PhraseWord {
     nodes: [Node; 3],
     /// A Bloom filter of `nodes`.
     bits: u32,
-    /// A Bloom filter of the words that can come second in a phrase after this one.
-    followers: u32,
+    partners: Partners,
+}
+
+/// Bloom filters of the words that can come just after a word, and just before it, at the start of
+/// a phrase. A common word has nearly every bit, so it takes both to rule out most pairs.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct Partners {
+    pub after: u32,
+    pub before: u32,
 }
 
 impl PhraseWord {
-    pub const NONE: Self = Self { nodes: [NOWHERE; 3], bits: 0, followers: 0 };
+    pub const NONE: Self =
+        Self { nodes: [NOWHERE; 3], bits: 0, partners: Partners { after: 0, before: 0 } };
 
     /// A quick test that rules out most of the pairs of words that start no phrase.
     #[inline]
     pub fn may_precede(&self, second: &Self) -> bool {
-        self.followers & second.bits != 0
+        (self.partners.after & second.bits != 0) & (second.partners.before & self.bits != 0)
     }
 }
 
@@ -117,8 +126,8 @@ pub struct Phrases {
     words: Dictionary,
     branches: &'static [Branch],
     leaves: Lists<Leaf>,
-    /// By word, the [`word_bit`]s of its branches.
-    followers: &'static [u32],
+    /// By word.
+    partners: &'static [Partners],
     /// See [`branch_bit`].
     filter: &'static [u8],
 }
@@ -129,7 +138,7 @@ impl Phrases {
             words: Dictionary::open(table),
             branches: table.array(),
             leaves: table.lists(),
-            followers: table.array(),
+            partners: table.array(),
             filter: table.array(),
         }
     }
@@ -151,7 +160,8 @@ impl Phrases {
         {
             word.nodes[inflection as usize] = node;
             word.bits |= word_bit(node);
-            word.followers |= self.followers[node as usize];
+            word.partners.after |= self.partners[node as usize].after;
+            word.partners.before |= self.partners[node as usize].before;
         }
     }
 
@@ -179,7 +189,7 @@ impl Phrases {
         let mut used = slots.take_while(|(_, branch)| branch.parent != NOWHERE);
         let (slot, branch) =
             used.find(|(_, branch)| (branch.parent, branch.word.into()) == (node, word))?;
-        Some(((self.followers.len() + slot) as Node, branch.manners))
+        Some(((self.partners.len() + slot) as Node, branch.manners))
     }
 
     #[inline]

@@ -16,6 +16,15 @@ const SHORT: usize = 12;
 const KEY_BITS: usize = 8 * SHORT;
 const KEY: u128 = (1 << KEY_BITS) - 1;
 
+/// A short spelling, then its hash.
+#[derive(Clone, Copy)]
+pub struct Key(u128);
+
+impl Key {
+    /// That of every long spelling.
+    pub const NONE: Self = Self(0);
+}
+
 pub struct Spellings {
     /// A power of two of slots, at most half of them used.
     slots: Vec<u128>,
@@ -36,19 +45,22 @@ impl Default for Spellings {
 }
 
 impl Spellings {
+    /// Hashes a word of `text`, and starts to fetch its slot.
     #[inline]
-    pub fn prefetch(&self, text: &str, word: Range<usize>) {
-        if let Some(key) = short_key(text, word) {
-            prefetch(&self.slots, self.home(key));
-        }
+    pub fn key(&self, text: &str, word: Range<usize>) -> Key {
+        let Some(short) = short_key(text, word) else { return Key::NONE };
+        let hash = self.hasher.hash_one(short) as u32;
+        prefetch(&self.slots, hash as usize & (self.slots.len() - 1));
+        Key(short | u128::from(hash) << KEY_BITS)
     }
 
+    /// The number of the spelling that has this key.
     #[inline]
-    pub fn get(&self, text: &str, word: Range<usize>) -> Option<u32> {
-        let Some(key) = short_key(text, word.clone()) else {
-            return self.long.get(&text[word]).copied();
-        };
-        let slot = self.slots[self.find(key)];
+    pub fn get<'a>(&self, key: Key, spelling: impl FnOnce() -> &'a str) -> Option<u32> {
+        if key.0 == Key::NONE.0 {
+            return self.long.get(spelling()).copied();
+        }
+        let slot = self.slots[self.find(key.0 & KEY, (key.0 >> KEY_BITS) as u32)];
         (slot != 0).then_some((slot >> KEY_BITS) as u32)
     }
 
@@ -68,19 +80,14 @@ impl Spellings {
     }
 
     fn place(&mut self, slot: u128) {
-        let at = self.find(slot & KEY);
+        let at = self.find(slot & KEY, self.hasher.hash_one(slot & KEY) as u32);
         self.slots[at] = slot;
-    }
-
-    #[inline]
-    fn home(&self, key: u128) -> usize {
-        self.hasher.hash_one(key) as usize & (self.slots.len() - 1)
     }
 
     /// The slot that holds `key`, or the empty one where it belongs.
     #[inline]
-    fn find(&self, key: u128) -> usize {
-        let mut at = self.home(key);
+    fn find(&self, key: u128, hash: u32) -> usize {
+        let mut at = hash as usize & (self.slots.len() - 1);
         while self.slots[at] & KEY != key && self.slots[at] != 0 {
             at = (at + 1) & (self.slots.len() - 1);
         }
@@ -113,7 +120,8 @@ mod tests {
         for form in 0..5000 {
             let start = rng.usize(..text.len());
             let word = start..text.len().min(start + rng.usize(1..20));
-            assert_eq!(spellings.get(&text, word.clone()), plain.get(&text[word.clone()]).copied());
+            let found = spellings.get(spellings.key(&text, word.clone()), || &text[word.clone()]);
+            assert_eq!(found, plain.get(&text[word.clone()]).copied());
             plain.entry(&text[word.clone()]).or_insert_with(|| {
                 spellings.insert(&text[word], form);
                 form

@@ -196,7 +196,7 @@ impl Tagger {
     }
 }
 
-#[multiversion(targets("x86_64+avx2"))]
+#[multiversion(targets("x86_64+avx512f+avx512bw+avx512dq+avx512vl", "x86_64+avx2"))]
 fn tag_greedily(weights: &[[i8; LANES]], items: &mut [Item]) {
     const AHEAD: usize = 4;
     let mut ambiguous = [0; 256];

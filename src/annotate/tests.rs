@@ -89,3 +89,45 @@ fn the_phrase_trie_agrees_with_the_lexicon() {
         }
     }
 }
+
+/// Paragraphs of real English, long enough to take every shortcut.
+fn paragraphs() -> Vec<String> {
+    let glosses: Vec<_> = glosses(1).collect();
+    glosses.chunks(15).step_by(200).map(|glosses| glosses.join(". ")).collect()
+}
+
+#[test]
+fn shortcuts_seldom_change_the_best_sense() {
+    let mut annotator = annotator(Wsd::Learned);
+    let (mut annotation, mut targets, mut changed, mut echoes) = (Annotation::default(), 0, 0, 0);
+    for text in paragraphs() {
+        let Annotator { analyzer, passage: quick, method } = &mut annotator;
+        analyzer.tokenize(&[&text], &mut annotation);
+        analyzer.read(&[&text], &annotation.words, 0, Genre::Document, quick);
+        let mut full = quick.clone();
+        method.disambiguate(quick, &mut analyzer.forms.lexemes, Genre::Document);
+        method.disambiguate(&mut full, &mut analyzer.forms.lexemes, Genre::Query);
+        for at in (0..full.targets.len()).filter(|&at| full.targets[at].is_open()) {
+            let best = |passage: &Passage| {
+                math::argmax(&passage.probabilities.as_flattened()[passage.targets[at].senses()])
+            };
+            targets += 1;
+            changed += usize::from(best(quick) != best(&full));
+            echoes += usize::from(quick.targets[at].is_echo);
+        }
+    }
+    assert!(echoes > targets / 20 && changed < targets / 10, "{echoes}, {changed} of {targets}");
+}
+
+#[test]
+fn a_short_text_may_use_one_word_in_two_senses() {
+    let (ontology, mut annotation) = (Ontology::wordnet(), Annotation::default());
+    let text = "She plays the piano, and her son plays football";
+    annotator(Wsd::Learned).annotate(&[text], &mut annotation);
+    let plays = annotation
+        .units
+        .iter()
+        .filter(|unit| &text[annotation.words_of(unit)[0].range()] == "plays");
+    let senses: Vec<_> = plays.map(|unit| annotation.concepts_of(unit)[0].0).collect();
+    assert_ne!(senses[0], senses[1], "{}", ontology.label(senses[0]));
+}

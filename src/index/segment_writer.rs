@@ -63,7 +63,7 @@ impl<'a> SegmentWriter<'a> {
             none => none.insert(OpenSegment::new(self.folder, self.ontology, &admitted.document)?),
         };
         let Document { title, text, .. } = &admitted.document;
-        self.annotator.annotate(&[title, text], &mut self.annotation);
+        self.annotator.annotate_unranked(&[title, text], &mut self.annotation);
         segment.store(admitted)?;
         segment.invert(&self.annotation, &self.annotator)?;
         segment.columns.add(&admitted.document, &self.annotation, &mut self.annotator);

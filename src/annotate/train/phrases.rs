@@ -7,8 +7,8 @@ use crate::annotate::analyzer::Analyzer;
 use crate::annotate::grouping::{self, Text};
 use crate::annotate::passage::Genre;
 use crate::annotate::phrases::{
-    BRANCH_BITS, BRANCH_SLOTS, Branch, Inflection, Leaf, Spacing, branch_bit, branch_slots,
-    manner_bit, word_bit,
+    BRANCH_BITS, BRANCH_SLOTS, Branch, Inflection, Leaf, Partners, Spacing, branch_bit,
+    branch_slots, manner_bit, word_bit,
 };
 use crate::lexicon::table::Writer;
 use crate::lexicon::{Dictionary, Entry, EntryId, Lexicon, Pos};
@@ -32,8 +32,9 @@ pub fn write(table: &mut Writer, lexicon: &Lexicon, vetoes: &Vetoes) {
     let vocabulary: BTreeSet<_> = phrases.iter().flat_map(|(_, words)| words).collect();
     let nodes: BTreeMap<_, _> = vocabulary.into_iter().zip(1..=u16::MAX).collect();
     let mut branches = vec![Branch { parent: 0, word: 0, manners: 0 }; BRANCH_SLOTS];
-    let (mut followers, mut filter) = (vec![0; nodes.len() + 1], vec![0u8; BRANCH_BITS / 8]);
-    let mut leaves = vec![Vec::new(); followers.len() + BRANCH_SLOTS];
+    let mut partners = vec![Partners { after: 0, before: 0 }; nodes.len() + 1];
+    let mut filter = vec![0u8; BRANCH_BITS / 8];
+    let mut leaves = vec![Vec::new(); partners.len() + BRANCH_SLOTS];
     for (entry, words) in &phrases {
         let (mut node, manners) = (nodes[&words[0]].into(), manners(*entry, vetoes));
         for (nth, word) in words.iter().map(|word| nodes[word]).enumerate().skip(1) {
@@ -45,18 +46,19 @@ pub fn write(table: &mut Writer, lexicon: &Lexicon, vetoes: &Vetoes) {
             let own = if nth + 1 == words.len() { manners } else { 0 };
             branches[slot] = Branch { parent: node, word, manners: branches[slot].manners | own };
             if nth == 1 {
-                followers[node as usize] |= word_bit(word.into());
+                partners[node as usize].after |= word_bit(word.into());
+                partners[usize::from(word)].before |= word_bit(node);
             }
             let bit = branch_bit(node, word.into());
             filter[bit / 8] |= 1 << (bit % 8);
-            node = (followers.len() + slot) as u32;
+            node = (partners.len() + slot) as u32;
         }
         leaves[node as usize].push(Leaf { entry: entry.id, manners: manners.into() });
     }
     Dictionary::write(table, &Vec::from_iter(nodes.keys()));
     table.array(&branches);
     table.lists::<Leaf>(leaves);
-    table.array(&followers);
+    table.array(&partners);
     table.array(&filter);
 }
 
