@@ -8,7 +8,7 @@ use quick_xml::events::{BytesStart, Event};
 use quick_xml::{Reader, XmlVersion};
 use serde::Serialize;
 
-use super::tagged::Tagged;
+use super::analysis::tagged::Tagged;
 use super::{Annotation, Annotator, UnitKind};
 use crate::lexicon::{Lexicon, Pos, Sense};
 use crate::source::{self, Error};

@@ -15,25 +15,19 @@
 //! assert_eq!(ontology.label(concept), "bird of prey");
 //! ```
 //!
-//! A text is cut into words, each analysed once (`forms`). Then, a passage at a time, words are
-//! grouped into phrases (`grouping`), tagged (`tagger`) and disambiguated.
+//! A text is cut into words, each analysed once. Then, a passage at a time, words are grouped into
+//! phrases and tagged (`analysis`), disambiguated (`learned` or `published`) and listed (`units`).
 
 pub mod all_words;
-mod analyzer;
+mod analysis;
 mod annotation;
 mod evidence;
-mod forms;
-mod grouping;
 mod learned;
 mod lexemes;
 mod lookup;
 pub(crate) mod math;
 mod passage;
-mod phrases;
 mod published;
-mod spellings;
-mod tagged;
-mod tagger;
 mod tokens;
 #[cfg(feature = "compile")]
 pub mod train;
@@ -43,7 +37,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::lexicon::{Lexicon, Translations};
 use crate::ontology::Ontology;
-use analyzer::{Analyzer, Grammar};
+use analysis::analyzer::{Analyzer, Grammar};
+use analysis::tagged::Tagged;
 pub use annotation::{Annotation, FormId, StemId, Unit, UnitKind, Word};
 pub use evidence::{Evidence, Reason};
 use learned::Learned;
@@ -52,7 +47,6 @@ use lexemes::Lexemes;
 pub use lookup::{Lookup, Meaning, Related, lookup};
 use passage::{Genre, Passage};
 use published::Published;
-use tagged::Tagged;
 pub use tokens::{Candidate, Describer, Explanation, Token};
 
 /// An annotator that has met this many lexemes is at work on a collection.
@@ -157,7 +151,7 @@ impl Annotator {
     }
 
     /// Finds the words alone, replacing `annotation`.
-    pub fn tokenize(&mut self, parts: &[&str], annotation: &mut Annotation) {
+    pub(crate) fn tokenize(&mut self, parts: &[&str], annotation: &mut Annotation) {
         self.analyzer.tokenize(parts, annotation);
     }
 

@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
+use super::analysis::tagger::{Tag, Traits};
 use super::annotation::UnitKind;
 use super::lexemes::{LexemeId, Lexemes, Readings};
-use super::tagger::{Tag, Traits};
 use crate::cache::prefetch;
 use crate::lexicon::Case;
 

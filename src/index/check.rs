@@ -4,10 +4,11 @@ use std::path::Path;
 
 use serde::Serialize;
 
-use super::commit::Commit;
-use super::folder::Folder;
-use super::ledger::content_hash;
-use super::{Error, Index, Result, archive};
+use super::storage::archive;
+use super::storage::archive::content_hash;
+use super::storage::commit::Commit;
+use super::storage::folder::Folder;
+use super::{Error, Index, Result};
 
 /// What [`check`] verified.
 #[derive(Debug, Serialize)]

@@ -4,33 +4,12 @@
 //! tantivy's, and one commit file that names them all. [`Writer`] changes it; [`Index`] reads the
 //! commit that was current when it was opened.
 
-mod archive;
-mod blobs;
 mod check;
-mod checksums;
 pub(crate) mod columns;
-mod commit;
-mod compaction;
-mod concepts;
-mod directory;
-mod folder;
-mod inverter;
-mod ledger;
-mod parallel;
-mod phrases;
-mod postings;
-mod reader;
-mod record;
-mod sample;
-mod schema;
-mod scope;
-mod segment;
-mod segment_writer;
-mod settings;
-mod sounds;
-mod vocabulary;
-mod waiting;
-mod writer;
+mod read;
+mod storage;
+mod threads;
+mod write;
 
 use std::io::{self, ErrorKind};
 use std::path::PathBuf;
@@ -38,14 +17,14 @@ use std::path::PathBuf;
 use tantivy::TantivyError;
 use tantivy::directory::error::{OpenReadError, OpenWriteError};
 
-pub use archive::export;
 pub use check::{Checked, check};
-pub use ledger::{Collision, Policy, Summary};
-pub(crate) use postings::{Decoder, Holders, Posting, Term};
-pub use reader::{DocId, Index, Info};
-pub(crate) use record::{Record, wording_hash};
-pub use settings::{Settings, UserFiles};
-pub use writer::{Writer, preview};
+pub(crate) use read::postings::{Decoder, Holders, Posting, Term};
+pub use read::reader::{DocId, Index, Info};
+pub use storage::archive::export;
+pub(crate) use storage::record::{Record, wording_hash};
+pub use write::ledger::{Collision, Policy, Summary};
+pub use write::settings::{Settings, UserFiles};
+pub use write::writer::{Writer, preview};
 
 /// Why an index could not be read or written.
 #[derive(Debug, thiserror::Error)]

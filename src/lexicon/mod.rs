@@ -26,5 +26,6 @@ mod words;
 pub(crate) use dictionary::Dictionary;
 pub use pointer::{Pointer, Pos};
 pub use translations::Translations;
-pub use wordnet::{Case, Entry, EntryId, LemmaId, Lexicon, Sense, SenseId, Synset, SynsetId};
+pub(crate) use wordnet::LemmaId;
+pub use wordnet::{Case, Entry, EntryId, Lexicon, Sense, SenseId, Synset, SynsetId};
 pub(crate) use words::{GLOSS_DIMENSIONS, StemKey};

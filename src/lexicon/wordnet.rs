@@ -122,7 +122,7 @@ impl Lexicon {
     }
 
     /// A hash of the table. Ids mean the same in two lexicons with the same fingerprint.
-    pub fn fingerprint(&self) -> u64 {
+    pub(crate) fn fingerprint(&self) -> u64 {
         self.fingerprint
     }
 
@@ -132,7 +132,8 @@ impl Lexicon {
     }
 
     /// The number of lemmas.
-    pub fn lemma_count(&self) -> usize {
+    #[cfg(feature = "compile")]
+    pub(crate) fn lemma_count(&self) -> usize {
         self.lemmas.len()
     }
 
@@ -233,7 +234,8 @@ impl<'a> Synset<'a> {
     }
 
     /// For a verb, a number shared by all that fit the same sentence frames.
-    pub fn frame_class(self) -> u16 {
+    #[cfg(feature = "compile")]
+    pub(crate) fn frame_class(self) -> u16 {
         self.row().frames
     }
 
@@ -295,7 +297,7 @@ impl<'a> Synset<'a> {
     }
 
     /// Whether it is an adjective that is defined by its likeness to a more central one.
-    pub fn is_satellite(self) -> bool {
+    pub(crate) fn is_satellite(self) -> bool {
         self.row().frames == SATELLITE
     }
 
@@ -326,7 +328,7 @@ pub struct Entry<'a> {
 
 impl<'a> Entry<'a> {
     /// The number of its lemma.
-    pub fn lemma_id(self) -> LemmaId {
+    pub(crate) fn lemma_id(self) -> LemmaId {
         LemmaId(self.lexicon.entry_lemmas[self.id.0 as usize] % (1 << LEMMA_BITS))
     }
 

@@ -23,13 +23,13 @@ use unicode_normalization::UnicodeNormalization;
 use xxhash_rust::xxh3::xxh3_64;
 
 pub use english::is_stop_word;
-pub use names::Pronunciation;
+pub(crate) use names::Pronunciation;
 pub use script::Script;
-pub use tamil::{CompoundPart, compound_splits, list_if_compound, sound_grams};
+pub(crate) use tamil::{CompoundPart, compound_splits, list_if_compound, sound_grams};
 pub use tokenizer::{Token, Tokens, tokens};
 
 /// No stem is longer than this many bytes.
-pub const MAX_STEM_BYTES: usize = 128;
+pub(crate) const MAX_STEM_BYTES: usize = 128;
 
 /// The spelling that all ways of typing one token share.
 ///
@@ -52,7 +52,7 @@ pub fn normalize(word: &str) -> String {
 
 /// The term that the inflections of a normal form share.
 ///
-/// Only an empty word has an empty stem, and none is longer than [`MAX_STEM_BYTES`].
+/// Only an empty word has an empty stem, and none is longer than 128 bytes.
 pub fn stem(normal: &str) -> String {
     // The stemmers are for words, and Snowball takes quadratic time on some long strings.
     if normal.len() > MAX_STEM_BYTES {

@@ -3,9 +3,9 @@
 use std::ops::Range;
 
 use super::profiles::Profiles;
+use crate::annotate::analysis::tagger::Tag;
 use crate::annotate::math::mix;
 use crate::annotate::passage::{Item, Shape};
-use crate::annotate::tagger::Tag;
 
 pub const CUES: usize = 15;
 /// The cues that are weighed for each word's own senses, and those that make patterns.

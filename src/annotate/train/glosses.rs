@@ -3,9 +3,9 @@
 use super::Labelled;
 use super::matrix::{self, Matrix};
 use super::vectors::Dense;
-use crate::annotate::analyzer::Analyzer;
+use crate::annotate::analysis::analyzer::Analyzer;
+use crate::annotate::analysis::grouping::Text;
 use crate::annotate::annotation::{Annotation, UnitKind};
-use crate::annotate::grouping::Text;
 use crate::annotate::math;
 use crate::annotate::passage::{Genre, Passage};
 use crate::lexicon::{Entry, Lexicon, Sense, Synset, SynsetId};

@@ -15,7 +15,7 @@ mod tagger;
 mod vectors;
 mod weights;
 
-use super::analyzer::{Analyzer, Grammar};
+use super::analysis::analyzer::{Analyzer, Grammar};
 use super::learned::model::{Glosses, VECTOR_LENGTH};
 use super::math::{self, argmax};
 use super::passage::{Passage, Target};

@@ -3,13 +3,13 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::semcor::Document;
-use crate::annotate::analyzer::Analyzer;
-use crate::annotate::grouping::{self, Text};
-use crate::annotate::passage::Genre;
-use crate::annotate::phrases::{
+use crate::annotate::analysis::analyzer::Analyzer;
+use crate::annotate::analysis::grouping::{self, Text};
+use crate::annotate::analysis::phrases::{
     BRANCH_BITS, BRANCH_SLOTS, Branch, Inflection, Leaf, Partners, Spacing, branch_bit,
     branch_slots, manner_bit, word_bit,
 };
+use crate::annotate::passage::Genre;
 use crate::lexicon::table::Writer;
 use crate::lexicon::{Dictionary, Entry, EntryId, Lexicon, Pos};
 use crate::text;

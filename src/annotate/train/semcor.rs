@@ -6,11 +6,11 @@ use std::path::{Path, PathBuf};
 use smallvec::SmallVec;
 
 use super::Labelled;
-use crate::annotate::analyzer::Analyzer;
+use crate::annotate::analysis::analyzer::Analyzer;
+use crate::annotate::analysis::tagged::Tagged;
+use crate::annotate::analysis::tagger::Tag;
 use crate::annotate::annotation::{Annotation, UnitKind, Word};
 use crate::annotate::passage::{Passage, Target};
-use crate::annotate::tagged::Tagged;
-use crate::annotate::tagger::Tag;
 use crate::lexicon::compile::{self, Error};
 use crate::lexicon::{Lexicon, Sense};
 use crate::text;

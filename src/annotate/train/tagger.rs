@@ -6,9 +6,9 @@ use fastrand::Rng;
 
 use super::quantize;
 use super::semcor::Document;
-use crate::annotate::analyzer::Analyzer;
+use crate::annotate::analysis::analyzer::Analyzer;
+use crate::annotate::analysis::tagger::{self, CONTENT_TAGS, EXCLUSIVE, LANES, ROWS, SCALE, Tag};
 use crate::annotate::passage::{Item, Shape};
-use crate::annotate::tagger::{self, CONTENT_TAGS, EXCLUSIVE, LANES, ROWS, SCALE, Tag};
 use crate::lexicon::table::Writer;
 
 const EPOCHS: usize = 3;

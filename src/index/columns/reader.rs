@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use fixedbitset::FixedBitSet;
 
 use super::{Key, Stored, field_key, records};
-use crate::index::segment::Segment;
+use crate::index::read::segment::Segment;
 use crate::index::{DocId, Error, Index, Result};
 use crate::ontology::{ConceptId, Degree, Degrees, Trapezoid};
 

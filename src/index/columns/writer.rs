@@ -10,7 +10,7 @@ use super::groups::GroupsBuilder;
 use super::{Key, Phrase, Stored, TITLE, each_item, field_key, phrases, push_record};
 use crate::annotate::{Annotation, Annotator};
 use crate::cache::make_room;
-use crate::index::blobs::BlobWriter;
+use crate::index::storage::blobs::BlobWriter;
 use crate::ontology::quantity::{self, WrittenDate};
 use crate::ontology::{Definition, Degree, Meaning, Ontology, Trapezoid, pattern};
 use crate::source::Document;

@@ -139,7 +139,7 @@ impl Translations {
     }
 
     /// Whether a longer phrase with [senses](Self::senses) starts with these stems.
-    pub fn continues(&self, stems: &[impl AsRef<str>]) -> bool {
+    pub(crate) fn continues(&self, stems: &[impl AsRef<str>]) -> bool {
         let prefix = [&[Link::Sense as u8][..], &joined(stems), b" "].concat();
         self.tables.iter().any(|table| has_prefix(table, prefix.iter().copied()))
     }

@@ -7,12 +7,13 @@ use tantivy::directory::OwnedBytes;
 use tantivy::schema::{Field, IndexRecordOption};
 use tantivy::{DocSet, InvertedIndexReader, SegmentReader, Term};
 
-use super::archive::Archive;
-use super::blobs::Blobs;
-use super::commit::SegmentEntry;
-use super::folder::Folder;
-use super::schema::{self, Sidecar};
-use super::{Error, Result, parallel};
+use crate::index::storage::archive::Archive;
+use crate::index::storage::blobs::Blobs;
+use crate::index::storage::commit::SegmentEntry;
+use crate::index::storage::folder::Folder;
+use crate::index::storage::schema::{self, Sidecar};
+use crate::index::threads;
+use crate::index::{Error, Result};
 
 pub struct Segment {
     /// The index-wide number of this segment's first document.
@@ -42,7 +43,7 @@ impl Segment {
         if entries.len() < 2 {
             return entries.iter().zip(bases).map(open).collect();
         }
-        parallel::pool(0)?.install(|| entries.par_iter().zip(bases).map(open).collect())
+        threads::pool(0)?.install(|| entries.par_iter().zip(bases).map(open).collect())
     }
 
     fn open(folder: &Folder, entry: &SegmentEntry, base: u32) -> Result<Self> {

@@ -7,13 +7,18 @@ use tantivy::BitSet;
 use tantivy::fastfield::write_alive_bitset;
 use tantivy::index::{SegmentComponent, SegmentId};
 
-use super::commit::{Commit, Deletes, Learned, SegmentEntry, UserFile};
 use super::compaction::{Compaction, SMALL_WORDS};
-use super::folder::Folder;
-use super::ledger::{Admitted, Ledger, Policy, Summary};
+use super::ledger::{Ledger, Policy, Summary};
+use super::parallel;
+use super::sample;
 use super::scope::Scope;
 use super::segment_writer::write_whole;
-use super::{DocId, Error, Index, Result, Settings, UserFiles, archive, parallel, sample};
+use crate::index::storage::archive;
+use crate::index::storage::archive::Admitted;
+use crate::index::storage::commit::{Commit, Deletes, Learned, SegmentEntry, UserFile};
+use crate::index::storage::folder::Folder;
+use crate::index::threads;
+use crate::index::{DocId, Error, Index, Result, Settings, UserFiles};
 use crate::source::{self, Event};
 
 /// What [`Writer::read`] would do to the index at `path`, which need not exist. Nothing is written.
@@ -101,7 +106,7 @@ impl Writer {
             pending,
             stale: Vec::new(),
             policy: Policy::default(),
-            pool: parallel::pool(threads)?,
+            pool: threads::pool(threads)?,
             summary: Summary::default(),
             lock,
         })

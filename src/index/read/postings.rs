@@ -4,9 +4,9 @@ use smallvec::SmallVec;
 use tantivy::postings::{BlockSegmentPostings, TermInfo};
 use tantivy::schema::{Field, IndexRecordOption};
 
-use super::schema;
 use super::segment::Segment;
-use super::{DocId, Error, Index, Result};
+use crate::index::storage::schema;
+use crate::index::{DocId, Error, Index, Result};
 use crate::ontology::ConceptId;
 
 /// Something that has postings.
@@ -33,7 +33,7 @@ impl Term<'_> {
         }
     }
 
-    pub(super) fn find(self, segment: &Segment) -> Result<Option<TermInfo>> {
+    pub(in crate::index) fn find(self, segment: &Segment) -> Result<Option<TermInfo>> {
         let terms = segment.inverted(self.field()).terms();
         let info = match self {
             Self::Stem(text) => terms.get(text),

@@ -3,7 +3,8 @@
 use std::collections::BTreeSet;
 
 use super::segment::Segment;
-use super::{Error, Index, Result, Term, schema};
+use crate::index::storage::schema;
+use crate::index::{Error, Index, Result, Term};
 use crate::source::Document;
 use crate::text::{self, CompoundPart};
 

@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::{DocId, Index, Result};
+use crate::index::{DocId, Index, Result};
 use crate::themes::{MAX_SAMPLED_WORDS_EACH, Model, sample_size};
 
 /// Learns from the documents whose ids hash lowest, so that neither the order of the input nor the

@@ -8,8 +8,8 @@ use std::io;
 use tantivy::postings::{FieldSerializer, InvertedIndexSerializer};
 use tantivy::schema::Field;
 
-use super::schema;
 use crate::cache::{make_room, prefetch};
+use crate::index::storage::schema;
 
 /// How many terms ahead of the writing their data is fetched.
 const AHEAD: usize = 4;

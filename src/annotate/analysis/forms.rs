@@ -4,11 +4,11 @@ use foldhash::HashMap;
 use smallvec::SmallVec;
 
 use super::analyzer::Grammar;
-use super::annotation::{FormId, StemId, Word};
-use super::lexemes::{LexemeId, Lexemes};
 use super::phrases::{Found, Inflection, PhraseWord};
 use super::spellings::{Key, Spellings};
 use super::tagger::{Ending, Traits};
+use crate::annotate::annotation::{FormId, StemId, Word};
+use crate::annotate::lexemes::{LexemeId, Lexemes};
 use crate::cache::{Picks, make_room, prefetch};
 use crate::lexicon::{Case, EntryId, Pos, StemKey, Translations};
 use crate::ontology::{ConceptId, Ontology};

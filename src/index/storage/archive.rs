@@ -4,6 +4,7 @@
 //! older format or lexicon, and on one whose postings are damaged.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use tantivy::HasLen;
 use tantivy::TantivyDocument;
@@ -12,13 +13,13 @@ use tantivy::fastfield::AliveBitSet;
 use tantivy::index::SegmentComponent;
 use tantivy::schema::Value;
 use tantivy::store::StoreReader;
+use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::blobs::Blobs;
 use super::commit::{Commit, SegmentEntry};
 use super::folder::Folder;
-use super::ledger::Admitted;
 use super::schema::{self, Sidecar};
-use super::{Error, Result};
+use crate::index::{Error, Result};
 use crate::source::Document;
 
 /// Decompressed blocks of stored documents to keep.
@@ -31,7 +32,7 @@ pub fn export(path: impl AsRef<Path>) -> Result<impl Iterator<Item = Result<Docu
 }
 
 /// Every live document of a commit, ready to be written again.
-pub(super) fn read_all(
+pub(in crate::index) fn read_all(
     folder: &Folder,
     commit: &Commit,
 ) -> Result<impl Iterator<Item = Result<Admitted>> + Send + use<>> {
@@ -51,6 +52,15 @@ pub(super) fn read_all(
         Ok(live.map(move |doc| archive.admitted(doc)))
     };
     Ok(commit.segments.iter().map(open).collect::<Result<Vec<_>>>()?.into_iter().flatten())
+}
+
+/// A document on its way into a segment.
+pub struct Admitted {
+    pub document: Document,
+    pub source: Arc<str>,
+    pub stamp: Option<u64>,
+    pub hash: u64,
+    pub has_own_id: bool,
 }
 
 /// The stored documents of one segment.
@@ -136,4 +146,12 @@ impl Archive {
             has_own_id,
         })
     }
+}
+
+/// The order of the fields does not count: some exporters shuffle it.
+pub fn content_hash(document: &Document) -> u64 {
+    let hash = |seed, part: &str| xxh3_64_with_seed(part.as_bytes(), seed);
+    let fields =
+        document.fields.iter().map(|(name, value)| hash(hash(0, name), &value.to_string()));
+    hash(hash(fields.fold(0, u64::wrapping_add), &document.title), &document.text)
 }

@@ -5,7 +5,8 @@ use tantivy::schema::IndexRecordOption;
 use tantivy::{DocSet, TERMINATED};
 
 use super::segment::Segment;
-use super::{Error, Index, Posting, Result, Term, schema};
+use crate::index::storage::schema;
+use crate::index::{Error, Index, Posting, Result, Term};
 
 impl Index {
     /// The postings of these stems next to each other, in this order.

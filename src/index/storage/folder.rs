@@ -16,7 +16,7 @@ use super::checksums::Checksums;
 use super::commit::{Commit, FORMAT, SegmentEntry};
 use super::directory::SegmentFiles;
 use super::schema::{self, Sidecar};
-use super::{Error, Result};
+use crate::index::{Error, Result};
 use crate::source::INDEX_MARK;
 
 const COMMIT_FILE: &str = "meta.json";

@@ -55,7 +55,7 @@ pub fn schema() -> Schema {
 pub enum Sidecar {
     /// Each document's id.
     Ids,
-    /// Each document's [`Record`](super::Record).
+    /// Each document's [`Record`](crate::index::Record).
     Records,
     /// Each document's length in content words, a `u32`.
     Lengths,
@@ -63,7 +63,7 @@ pub enum Sidecar {
     Origins,
     /// The distinct sources that the origins number.
     Sources,
-    /// The [columns](super::columns) of its documents' fields.
+    /// The [columns](crate::index::columns) of its documents' fields.
     Columns,
     /// One string: the [list](crate::text::list_if_compound) of its long Tamil stems.
     Compounds,

@@ -4,9 +4,9 @@ use std::array::from_fn;
 
 use multiversion::multiversion;
 
-use super::lexemes::{Lexemes, Readings};
-use super::math::{self, hash, mix};
-use super::passage::Item;
+use crate::annotate::lexemes::{Lexemes, Readings};
+use crate::annotate::math::{self, hash, mix};
+use crate::annotate::passage::Item;
 use crate::cache::prefetch;
 use crate::lexicon::Pos;
 use crate::lexicon::table::Reader;

@@ -2,8 +2,8 @@
 
 use tantivy::index::SegmentId;
 
-use super::Index;
-use super::commit::SegmentEntry;
+use crate::index::Index;
+use crate::index::storage::commit::SegmentEntry;
 
 /// This many segments of one order of magnitude are rewritten as one.
 const SEGMENTS_PER_TIER: usize = 8;

@@ -14,8 +14,8 @@ use foldhash::HashMap;
 use tantivy::HasLen;
 use tantivy::directory::{FileHandle, OwnedBytes};
 
-use super::{Error, Result};
 use crate::cache;
+use crate::index::{Error, Result};
 
 const PAGE_BYTES: usize = 4096;
 

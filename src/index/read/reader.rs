@@ -6,14 +6,14 @@ use std::sync::{Arc, OnceLock};
 use fixedbitset::FixedBitSet;
 use serde::Serialize;
 
-use super::archive::Origin;
-use super::blobs::Blobs;
-use super::commit::{Commit, Manifest};
-use super::folder::Folder;
 use super::segment::Segment;
-use super::{Error, Record, Result};
 use crate::annotate::{Annotator, Wsd};
 use crate::cache;
+use crate::index::storage::archive::Origin;
+use crate::index::storage::blobs::Blobs;
+use crate::index::storage::commit::{Commit, Manifest};
+use crate::index::storage::folder::Folder;
+use crate::index::{Error, Record, Result};
 use crate::lexicon::Translations;
 use crate::ontology::Ontology;
 use crate::ontology::facts::Facts;
@@ -78,7 +78,7 @@ impl Index {
         })
     }
 
-    pub(super) fn at(folder: &Folder, commit: &Commit) -> Result<Self> {
+    pub(in crate::index) fn at(folder: &Folder, commit: &Commit) -> Result<Self> {
         let folder = &folder.guarded(commit)?;
         let segments = Segment::open_all(folder, &commit.segments)?;
         let mut lengths = Vec::with_capacity(segments.iter().map(|one| one.lengths().len()).sum());
@@ -298,12 +298,12 @@ impl Index {
         self.0.mean_length
     }
 
-    pub(super) fn origin(&self, doc: DocId) -> Result<Origin<'_>> {
+    pub(in crate::index) fn origin(&self, doc: DocId) -> Result<Origin<'_>> {
         let (segment, doc) = self.locate(doc);
         segment.archive.origin(doc)
     }
 
-    pub(super) fn segments(&self) -> &[Segment] {
+    pub(in crate::index) fn segments(&self) -> &[Segment] {
         &self.0.segments
     }
 

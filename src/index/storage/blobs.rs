@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use tantivy::directory::{TerminatingWrite, WritePtr};
 
 use super::checksums::Guarded;
-use super::{Error, Result};
+use crate::index::{Error, Result};
 
 const WORD: usize = size_of::<u64>();
 
@@ -57,7 +57,7 @@ impl Blobs {
     }
 
     /// The string of this number. It is empty where the file is damaged, which
-    /// [`Index::ensure_intact`](super::Index::ensure_intact) then reports.
+    /// [`Index::ensure_intact`](crate::index::Index::ensure_intact) then reports.
     pub fn get(&self, number: u32) -> &[u8] {
         let at = self.bounds + number as usize * WORD;
         let blob = || self.file.get(word(&self.file, at)?..word(&self.file, at + WORD)?);

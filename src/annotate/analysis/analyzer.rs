@@ -1,17 +1,17 @@
-//! Everything that precedes the choice of senses: from text to the targets of a passage.
+//! From text to the targets of a passage.
 
 use std::ops::Range;
 use std::sync::LazyLock;
 
 use smallvec::SmallVec;
 
-use super::annotation::{Annotation, FormId, StemId, UnitKind, Word};
 use super::forms::{BATCH, Forms};
 use super::grouping::{self, Text};
-use super::lexemes::{LexemeId, Lexemes, Readings};
-use super::passage::{Genre, Item, Label, Passage, Target};
 use super::phrases::Phrases;
 use super::tagger::{Tag, Tagger};
+use crate::annotate::annotation::{Annotation, FormId, StemId, UnitKind, Word};
+use crate::annotate::lexemes::{LexemeId, Lexemes, Readings};
+use crate::annotate::passage::{Genre, Item, Label, Passage, Target};
 use crate::cache::Picks;
 use crate::lexicon::table::{self, Reader};
 use crate::lexicon::{Lexicon, Pos, StemKey, Translations};

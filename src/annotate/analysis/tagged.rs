@@ -3,18 +3,18 @@
 use std::ops::Range;
 
 use super::analyzer::Analyzer;
-use super::annotation::Word;
 use super::forms::Forms;
 use super::grouping::{self, Text};
-use super::passage::{Genre, Item, Passage};
 use super::tagger::{Tag, Traits};
+use crate::annotate::annotation::Word;
+use crate::annotate::passage::{Genre, Item, Passage};
 use crate::lexicon::{Case, EntryId};
 
 /// No WordNet phrase has more words.
 const LONGEST_PHRASE: usize = 12;
 
 /// One token of a [`Tagged`] text.
-pub(super) struct Token {
+pub(in crate::annotate) struct Token {
     pub bytes: Range<usize>,
     /// Left to the tagger when absent.
     pub tag: Option<Tag>,
@@ -23,7 +23,7 @@ pub(super) struct Token {
 
 /// A text put together from tokens.
 #[derive(Default)]
-pub(super) struct Tagged {
+pub(in crate::annotate) struct Tagged {
     pub text: String,
     pub tokens: Vec<Token>,
 }
@@ -86,7 +86,7 @@ impl Tagged {
 
 impl Analyzer {
     /// As [`read`](Self::read), but taking what is given rather than guessing it.
-    pub(super) fn read_tagged(
+    pub(in crate::annotate) fn read_tagged(
         &mut self,
         tagged: &Tagged,
         words: &[Word],

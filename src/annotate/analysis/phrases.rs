@@ -4,7 +4,7 @@ use std::hint::select_unpredictable;
 
 use bytemuck::{Pod, Zeroable};
 
-use super::math::mix;
+use crate::annotate::math::mix;
 use crate::cache::prefetch;
 use crate::lexicon::table::{Lists, Reader};
 use crate::lexicon::{Dictionary, EntryId};

@@ -9,11 +9,12 @@ use std::sync::Arc;
 use foldhash::{HashMap, HashSet};
 use hashbrown::HashTable;
 use serde::Serialize;
-use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
+use xxhash_rust::xxh3::xxh3_64;
 
 use super::scope::Scope;
 use super::waiting::{Key, Waiting, key};
-use super::{DocId, Index, Result};
+use crate::index::storage::archive::{Admitted, content_hash};
+use crate::index::{DocId, Index, Result};
 use crate::source::{Document, Event, Record, shown};
 use crate::text;
 
@@ -60,15 +61,6 @@ pub struct Collision {
     pub left_out: String,
     /// Whether both are in one file.
     pub same_source: bool,
-}
-
-/// A document on its way into a segment.
-pub struct Admitted {
-    pub document: Document,
-    pub source: Arc<str>,
-    pub stamp: Option<u64>,
-    pub hash: u64,
-    pub has_own_id: bool,
 }
 
 /// The record that has claimed an id in this run. There is one for each document, so it is small.
@@ -267,12 +259,4 @@ fn admitted(Record { document, source, has_own_id, stamp, .. }: Record, hash: u6
 
 fn is_empty(document: &Document) -> bool {
     text::tokens(&document.title).chain(text::tokens(&document.text)).next().is_none()
-}
-
-/// The order of the fields does not count: some exporters shuffle it.
-pub fn content_hash(document: &Document) -> u64 {
-    let hash = |seed, part: &str| xxh3_64_with_seed(part.as_bytes(), seed);
-    let fields =
-        document.fields.iter().map(|(name, value)| hash(hash(0, name), &value.to_string()));
-    hash(hash(fields.fold(0, u64::wrapping_add), &document.title), &document.text)
 }

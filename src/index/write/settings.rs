@@ -2,10 +2,10 @@
 
 use std::path::PathBuf;
 
-use super::commit::{Compiled, Manifest, UserFile};
-use super::folder::Folder;
-use super::{Result, Summary};
 use crate::annotate::Wsd;
+use crate::index::storage::commit::{Compiled, Manifest, UserFile};
+use crate::index::storage::folder::Folder;
+use crate::index::{Result, Summary};
 use crate::lexicon::Translations;
 use crate::ontology::Ontology;
 use crate::source::NamedFile;
@@ -42,7 +42,7 @@ pub enum UserFiles {
 impl Settings {
     /// Puts these settings into a manifest. Where they name no files, `stored` may: its files are
     /// compiled again.
-    pub(super) fn apply(
+    pub(in crate::index) fn apply(
         &self,
         manifest: &mut Manifest,
         stored: impl Fn(UserFiles) -> Vec<UserFile>,

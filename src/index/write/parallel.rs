@@ -1,33 +1,23 @@
 //! Spreads documents over the threads that analyse them, within a fixed amount of memory.
 
-use std::num::NonZero;
 use std::sync::Mutex;
 
-use rayon::{ThreadPool, ThreadPoolBuilder};
+use rayon::ThreadPool;
 
-use super::commit::SegmentEntry;
-use super::folder::Folder;
-use super::ledger::Admitted;
 use super::segment_writer::SegmentWriter;
-use super::{Index, Result};
+use crate::index::storage::archive::Admitted;
+use crate::index::storage::commit::SegmentEntry;
+use crate::index::storage::folder::Folder;
+use crate::index::{Index, Result};
 
 /// Unwritten postings of all threads together; writing a segment needs up to as much again.
 const MEMORY_BUDGET: usize = 400 << 20;
 /// With less, a thread's cache of word forms would leave no room for postings.
 const LEAST_THREAD_BUDGET: usize = 48 << 20;
-/// More threads than this need more memory, so the user has to ask for them.
-const DEFAULT_MAX_THREADS: usize = 12;
 /// A thread takes this much text at a time, so a small input makes one segment.
 const BATCH_BYTES: usize = 256 << 10;
 /// Analysis needs about 14 times a document's size, so those above this take turns.
 const LARGE_DOCUMENT_BYTES: usize = 8 << 20;
-
-/// A pool of this many threads, or of one a core for 0.
-pub fn pool(threads: usize) -> Result<ThreadPool> {
-    let cores = std::thread::available_parallelism().map_or(1, NonZero::get);
-    let threads = if threads == 0 { cores.min(DEFAULT_MAX_THREADS) } else { threads };
-    Ok(ThreadPoolBuilder::new().num_threads(threads).build().map_err(std::io::Error::other)?)
-}
 
 /// Analyses documents as `index` would into new segments, on at most `max_threads` of the pool.
 pub fn write_segments(

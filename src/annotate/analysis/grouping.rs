@@ -2,11 +2,11 @@
 
 use std::ops::Range;
 
-use super::annotation::Word;
 use super::forms::{Clitic, Forms};
-use super::passage::{Genre, Item, Label, Passage, Shape};
 use super::phrases::{Found, Inflection, Spacing};
 use super::tagger::{Tag, Traits};
+use crate::annotate::annotation::Word;
+use crate::annotate::passage::{Genre, Item, Label, Passage, Shape};
 use crate::lexicon::Case;
 use crate::ontology::LabelWord;
 

@@ -6,10 +6,10 @@ use foldhash::{HashMap, HashSet};
 use smallvec::SmallVec;
 use tantivy::postings::InvertedIndexSerializer;
 
-use super::blobs::BlobWriter;
 use super::inverter::Inverter;
-use super::schema;
 use crate::annotate::{Annotation, Annotator, StemId};
+use crate::index::storage::blobs::BlobWriter;
+use crate::index::storage::schema;
 use crate::text::{self, Script};
 
 /// A title and opening say what a text is about, so the grams of its first words count several times.

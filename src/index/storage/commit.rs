@@ -6,8 +6,9 @@
 use serde::{Deserialize, Serialize};
 use tantivy::index::SegmentId;
 
-use super::{Error, Result, schema};
+use super::schema;
 use crate::annotate::Wsd;
+use crate::index::{Error, Result};
 use crate::lexicon::{Lexicon, StemKey};
 
 /// Raised whenever files or analysis change so that an older index must be rebuilt.
