@@ -358,6 +358,13 @@ fn own_clouds_rerank_and_restrict() {
     let mut rivers = sandbox.search(&["bank", "--theme", "Rivers"]);
     rivers.sort();
     assert_eq!(rivers, ["otter", "river-banks"]);
+    for others in [&["bank"][..], &[], &["bank", "--relax"], &["--about", "bank"]] {
+        let narrowed = [others, &["--where", "text: bank", "--theme", "Rivers"]].concat();
+        let mut found = sandbox.search(&narrowed);
+        found.sort();
+        assert_eq!(found, rivers, "{others:?}");
+        assert_eq!(sandbox.json(&[&["search"], &narrowed[..]].concat())["total"], 2);
+    }
     assert!(sandbox.ok(&["search", "bank loan", "--explain"]).contains("fuzzy_rate"));
     assert!(sandbox.fails(&["search", "bank", "--theme", "sport"]).contains("porul themes"));
     sandbox.write("bad.csv", "theme,term,weight\nsport,goal,7\n");

@@ -41,7 +41,8 @@ pub fn settle(query: &mut Query, stages: Stages, index: &Index) -> index::Result
     Ok(())
 }
 
-/// Adds the word's other senses at probability 0: a document that uses one of them means something else.
+/// Adds the word's other senses at probability 0: a document that uses one of them means something
+/// else.
 fn add_unlikely_senses(unit: &mut Unit) {
     for &synset in Lexicon::embedded().lookup(&unit.text).iter().flat_map(|entry| entry.synsets()) {
         if unit.senses.iter().all(|&(sense, _)| sense != synset.into()) {

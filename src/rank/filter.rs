@@ -34,6 +34,7 @@ impl<'a> Filter<'a> {
         self.allowed.is_none() && self.theme.is_none()
     }
 
+    /// With a theme this reads the document's record, so ask it last.
     pub fn accepts(&self, doc: DocId) -> bool {
         self.allowed.as_ref().is_none_or(|allowed| allowed.contains(doc as usize))
             && self.theme.is_none_or(|theme| themed::belongs(self.index, doc, theme))

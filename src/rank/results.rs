@@ -130,7 +130,8 @@ pub struct QueryWord {
     pub end: usize,
     /// Whether the user chose its sense.
     pub chosen: bool,
-    /// The most probable sense first, then the others that are searched for or that the collection uses.
+    /// The most probable sense first, then the others that are searched for or that the collection
+    /// uses.
     pub senses: Vec<SenseUse>,
 }
 

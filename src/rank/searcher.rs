@@ -69,7 +69,7 @@ impl Searcher {
     }
 
     /// At least the best `depth` documents, and how many match in all. They meet the query's
-    /// operators, the theme and `also`.
+    /// operators and the theme, and then `also`, which is asked about no others.
     pub(crate) fn rank(
         &mut self,
         query: &Query,
@@ -81,7 +81,7 @@ impl Searcher {
         let bm25 = Bm25::new(options.weights.k1, options.weights.b, index);
         let request = Request { index, query, stages, bm25 };
         let filter = Filter::new(index, query, options)?;
-        let accept = |doc| also.is_none_or(|also| also(doc)) && filter.accepts(doc);
+        let accept = |doc| filter.accepts(doc) && also.is_none_or(|also| also(doc));
         let accept = (also.is_some() || !filter.is_open()).then_some(&accept as Accept);
         if stages.is_keyword() {
             let candidates = self.retriever.retrieve(request, depth, accept)?;

@@ -4,7 +4,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::query::{Kind, Stage, Stages};
 
-/// Declares each signal once: its meaning, its stage, and its default weights for short and long documents.
+/// Declares each signal once: its meaning, its stage, and its default weights for short and long
+/// documents.
 macro_rules! signals {
     ($($(#[$doc:meta])+ $name:ident: $stage:expr, $short:literal, $long:literal;)+) => {
         /// One kind of evidence that a document answers a query. Each is about 1 at its strongest.
@@ -65,9 +66,11 @@ signals! {
     Necessity: Some(Stage::Qpm), 0.17, 0.1;
     /// In short texts: how nearly each query word is met by some word, by their gloss vectors.
     QueryAligned: Some(Stage::Glosses), 0.76, 0.0;
-    /// The cosine of the document's topic vector, learned from the collection, with that of the best hits.
+    /// The cosine of the document's topic vector, learned from the collection, with that of the
+    /// best hits.
     Topics: Some(Stage::Themes), 0.26, 1.07;
-    /// With the user's own clouds: one less the distance between the theme shares of query and document.
+    /// With the user's own clouds: one less the distance between the theme shares of query and
+    /// document.
     Themes: Some(Stage::Themes), 0.4, 0.4;
     /// With the user's own clouds: the fuzzy rules' rate, times the score that they rate.
     FuzzyRate: Some(Stage::Themes), 0.4, 0.4;

@@ -3,7 +3,6 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use fixedbitset::FixedBitSet;
 use smallvec::SmallVec;
 
 use crate::index::columns::{AmbiguousDate, Phrase, Probe, ProbedPhrase};
@@ -18,14 +17,14 @@ use crate::text;
 pub struct Grades {
     /// For each requirement, after its importance.
     pub by_requirement: Vec<Vec<Degrees>>,
-    /// The least of those, for the documents that may be results at all.
+    /// The least of those, for the live documents.
     overall: Vec<Degrees>,
 }
 
 impl Grades {
-    pub fn of(index: &Index, requirements: &[Requirement], allowed: &FixedBitSet) -> Result<Self> {
+    pub fn of(index: &Index, requirements: &[Requirement]) -> Result<Self> {
         let mut overall = vec![Degrees::NONE; index.lengths().len()];
-        allowed.ones().for_each(|doc| overall[doc] = Degrees::CERTAIN);
+        index.live().ones().for_each(|doc| overall[doc] = Degrees::CERTAIN);
         let by_requirement = requirements
             .iter()
             .map(|requirement| grade(index, requirement))
@@ -40,17 +39,21 @@ impl Grades {
         self.overall[doc as usize]
     }
 
-    /// The documents with either grade above 0.
-    pub fn matching(&self) -> impl DoubleEndedIterator<Item = DocId> {
-        (0..self.overall.len() as DocId).filter(|&doc| self.of_document(doc) != Degrees::NONE)
+    /// Whether either of a document's grades is above 0.
+    pub fn matches(&self, doc: DocId) -> bool {
+        self.of_document(doc) != Degrees::NONE
     }
 
-    /// The first `count` of them: by necessity, then possibility, then by their weakest
-    /// requirements in turn, then by descending id.
-    pub fn best(&self, index: &Index, count: usize) -> Vec<DocId> {
+    pub fn matching(&self) -> impl Iterator<Item = DocId> {
+        (0..self.overall.len() as DocId).filter(|&doc| self.matches(doc))
+    }
+
+    /// The first `count` of these documents, which ascend: by necessity, then possibility, then by
+    /// their weakest requirements in turn, then by descending id.
+    pub fn best(&self, index: &Index, docs: &[DocId], count: usize) -> Vec<DocId> {
         let overall = |doc| self.of_document(doc);
         // Ids often ascend, and then the first seen this way round are the last to be displaced.
-        first_by(self.matching().rev(), count, overall, |doc| {
+        first_by(docs.iter().copied().rev(), count, overall, |doc| {
             let mut weakest_first = SmallVec::<[Degree; 8]>::new();
             if overall(doc) != Degrees::CERTAIN && self.by_requirement.len() > 1 {
                 let grades = || self.by_requirement.iter().map(|grades| grades[doc as usize]);

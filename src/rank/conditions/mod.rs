@@ -24,10 +24,10 @@ impl Searcher {
             Some(text) => Conditions::read(text, index, &mut self.annotator)?,
             None => Conditions::default(),
         };
-        let (live, allowed) = (index.live(), Filter::new(index, query, options)?.documents());
-        let grades = Grades::of(index, &requirements, &allowed)?;
+        let (live, grades) = (index.live(), Grades::of(index, &requirements)?);
         let mut relaxation = None;
         if let Some(relax) = &options.relax {
+            let allowed = Filter::new(index, query, options)?.documents();
             let (requirements, grades, live) = (&requirements[..], &grades, &live);
             let request = relax::Request { index, query, requirements, grades, live, allowed };
             relaxation = Relaxation::of(request, relax)?;
@@ -65,10 +65,12 @@ impl Searcher {
         grades: &Grades,
     ) -> Result<(Vec<Ranked>, usize)> {
         if query.text.trim().is_empty() || query.terms.is_empty() && !query.excluded.is_empty() {
-            let best = grades.best(self.index(), options.depth());
+            let filter = Filter::new(self.index(), query, options)?;
+            let matching: Vec<_> = grades.matching().filter(|&doc| filter.accepts(doc)).collect();
+            let best = grades.best(self.index(), &matching, options.depth());
             let ranked =
                 best.into_iter().map(|doc| Ranked::new(doc, score(grades.of_document(doc))));
-            return Ok((ranked.collect(), grades.matching().count()));
+            return Ok((ranked.collect(), matching.len()));
         }
         // The depth does not follow the page asked for, so that pages of one list agree.
         self.rank_in_tiers(query, options, grades, options.depth().max(RERANK_DEPTH))

@@ -44,16 +44,15 @@ impl Searcher {
         check(options)?;
         let (about, objects, mut notes) = resolve(index, &options.about)?;
         let aspects = aspects(query, options)?;
-        let mut allowed = Filter::new(index, query, options)?.documents();
+        let (filter, mut grades) = (Filter::new(index, query, options)?, None);
         if let Some(text) = &options.conditions {
             let conditions = Conditions::read(text, index, &mut self.annotator)?;
             notes.extend(conditions.notes);
-            allowed = Grades::of(index, &conditions.requirements, &allowed)?
-                .matching()
-                .map(|doc| doc as usize)
-                .collect();
+            grades = Some(Grades::of(index, &conditions.requirements)?);
         }
-        let mut pages = degrees(index, &objects, &aspects, |doc| allowed.contains(doc as usize))?;
+        let accept =
+            |doc| grades.as_ref().is_none_or(|all| all.matches(doc)) && filter.accepts(doc);
+        let mut pages = degrees(index, &objects, &aspects, accept)?;
         let total = pages.len();
         keep_best(&mut pages, options.depth(), index);
         let ranked: Vec<_> =

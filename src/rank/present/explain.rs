@@ -13,7 +13,8 @@ use crate::rank::{
     Correction, QueryWord, Ranked, SenseUse, Share, Signal, Signals, Understood, UnderstoodTerm,
 };
 
-/// Longer queries give their words enough context, and counting takes a pass over each sense's postings.
+/// Longer queries give their words enough context, and counting takes a pass over each sense's
+/// postings.
 const MAX_TERMS_FOR_COUNTS: usize = 4;
 const STAND_INS_SHOWN: usize = 6;
 

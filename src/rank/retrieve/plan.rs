@@ -6,8 +6,8 @@ use crate::rank::Request;
 
 /// Once the typed words have this many postings, the candidates are theirs or a rare stand-in's.
 const CROWD: usize = 2000;
-/// How many postings of stand-ins are then read, the most promising first. The other stand-ins still count
-/// in reranking.
+/// How many postings of stand-ins are then read, the most promising first. The other stand-ins
+/// still count in reranking.
 const STAND_IN_POSTINGS: usize = 4000;
 
 /// A term's best stand-in is read in any case if it is this many times as common as the word.

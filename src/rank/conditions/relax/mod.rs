@@ -28,7 +28,8 @@ pub struct Relax {
     pub rounds: usize,
     /// Terms, or whole fields, that are never widened.
     pub pinned: Vec<String>,
-    /// The most that a hit may cost. A term's cost is the share of all documents that widening it lets in.
+    /// The most that a hit may cost. A term's cost is the share of all documents that widening it
+    /// lets in.
     pub max_cost: Option<f64>,
     /// What each class can undergo, to flag the substitutions that cannot work.
     pub actions: Option<Context>,
