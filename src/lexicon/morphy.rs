@@ -6,30 +6,29 @@ use smallvec::SmallVec;
 
 use super::{Entry, Lexicon, Pos};
 
-/// Endings and what replaces them, as in WordNet's `morphy`.
-fn suffix_rules(pos: Pos) -> &'static [(&'static str, &'static str)] {
-    match pos {
-        Pos::Noun => &[
-            ("s", ""),
-            ("ses", "s"),
-            ("xes", "x"),
-            ("zes", "z"),
-            ("ches", "ch"),
-            ("shes", "sh"),
-            ("men", "man"),
-            ("ies", "y"),
+/// The rules of WordNet's `morphy` whose ending has this last letter: a part of speech, the ending,
+/// and what replaces it.
+fn suffix_rules(last: u8) -> &'static [(Pos, &'static str, &'static str)] {
+    use Pos::{Adjective, Noun, Verb};
+    match last {
+        b's' => &[
+            (Noun, "s", ""),
+            (Noun, "ses", "s"),
+            (Noun, "xes", "x"),
+            (Noun, "zes", "z"),
+            (Noun, "ches", "ch"),
+            (Noun, "shes", "sh"),
+            (Noun, "ies", "y"),
+            (Verb, "s", ""),
+            (Verb, "ies", "y"),
+            (Verb, "es", ""),
         ],
-        Pos::Verb => &[
-            ("s", ""),
-            ("ies", "y"),
-            ("es", ""),
-            ("ed", "e"),
-            ("ed", ""),
-            ("ing", "e"),
-            ("ing", ""),
-        ],
-        Pos::Adjective => &[("er", ""), ("est", ""), ("er", "e"), ("est", "e")],
-        Pos::Adverb => &[],
+        b'n' => &[(Noun, "men", "man")],
+        b'd' => &[(Verb, "ed", "e"), (Verb, "ed", "")],
+        b'g' => &[(Verb, "ing", "e"), (Verb, "ing", "")],
+        b'r' => &[(Adjective, "er", ""), (Adjective, "er", "e")],
+        b't' => &[(Adjective, "est", ""), (Adjective, "est", "e")],
+        _ => &[],
     }
 }
 
@@ -40,14 +39,10 @@ fn is_uninflected(form: &str) -> bool {
 
 /// What `form` would be an inflection of, by each suffix rule that fits.
 fn regular_bases(form: &str) -> impl Iterator<Item = (Cow<'_, str>, Pos)> {
-    let rules = |pos| suffix_rules(pos).iter().map(move |&rule| (pos, rule));
-    let rules = Pos::ALL.into_iter().filter(|_| !is_uninflected(form)).flat_map(rules);
-    // Nearly every rule fails at the last letter.
-    rules.filter(|(_, (ending, _))| ending.bytes().last() == form.bytes().last()).filter_map(
-        |(pos, (ending, replacement))| {
-            Some((Cow::from(form.strip_suffix(ending)?) + replacement, pos))
-        },
-    )
+    let last = form.bytes().last().filter(|_| !is_uninflected(form));
+    last.map_or(&[][..], suffix_rules).iter().filter_map(|&(pos, ending, replacement)| {
+        Some((Cow::from(form.strip_suffix(ending)?) + replacement, pos))
+    })
 }
 
 impl Lexicon {

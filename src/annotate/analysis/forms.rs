@@ -64,6 +64,7 @@ struct Strings {
 impl Strings {
     fn push(&mut self, string: &str) -> u32 {
         self.text.push_str(string);
+        make_room(&mut self.ends, 1);
         self.ends.push(self.text.len());
         self.ends.len() as u32 - 1
     }
@@ -180,8 +181,12 @@ impl Forms {
     #[cold]
     fn add(&mut self, surface: &str, script: Script) -> FormId {
         let normal = text::normalize(surface);
+        let is_english =
+            script == Script::Latin && normal.is_ascii() && normal.len() <= LONGEST_WORD;
         // Each look-up would wait on memory, so it is started before other work and finished after.
-        self.grammar.lexicon.prefetch_bases(&normal);
+        if is_english {
+            self.grammar.lexicon.prefetch_bases(&normal);
+        }
         self.grammar.phrases.prefetch_word(&normal);
         let id = FormId(self.normals.push(&normal));
         self.spellings.insert(surface, id.0);
@@ -189,8 +194,6 @@ impl Forms {
         let stem_key = self.stem_ids.key(&stem_text, 0..stem_text.len());
         StemKey::prefetch(&stem_text);
         let (case, is_stop) = (Case::of(surface), text::is_stop_word(&normal));
-        let is_english =
-            script == Script::Latin && normal.is_ascii() && normal.len() <= LONGEST_WORD;
         // Alone, `x` and `n` are variables and list marks far more often than ten and nitrogen.
         let has_senses = is_english && (normal.len() > 1 || case != Case::Lower);
         let (mut phrase_word, mut entries) = (self.grammar.phrases.word(&normal), SmallVec::new());
