@@ -375,3 +375,17 @@ fn mistakes_are_placed_and_named() {
         );
     }
 }
+
+#[test]
+fn a_long_text_keeps_shared_labels_and_the_parts_of_compounds() {
+    let sandbox = Sandbox::new();
+    let kinds = ["alpha unit", "beta unit", "gamma unit", "delta unit", "epsilon unit"];
+    sandbox.write("acronyms.txt", kinds.map(|kind| format!("{kind}, QXD\n")).concat());
+    let padding =
+        "The committee met on Tuesday and discussed budget figures for winter. ".repeat(8);
+    sandbox.write("long.lines", format!("We saw QXD at the steel mill. {padding}\nNothing here\n"));
+    sandbox.ok(&["index", "long.lines", "--ontology", "acronyms.txt"]);
+    for condition in ["text: QXD", "text: delta unit", "text: metal"] {
+        assert_eq!(sandbox.search(&["--where", condition]).len(), 1, "{condition}");
+    }
+}

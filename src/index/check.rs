@@ -25,7 +25,7 @@ pub struct Checked {
 /// indexed. [`Error::Damaged`] names each damaged file.
 pub fn check(path: impl AsRef<Path>) -> Result<Checked> {
     Folder::open(path.as_ref())?.with_last_commit(|folder, commit| {
-        check_files(folder, commit)?;
+        let files = check_files(folder, commit)?;
         let (mut documents, outdated) = (0, !commit.is_current());
         let index = (!outdated).then(|| Index::at(folder, commit)).transpose()?;
         let mut docs = index.iter().flat_map(Index::docs);
@@ -40,13 +40,14 @@ pub fn check(path: impl AsRef<Path>) -> Result<Checked> {
             }
             documents += 1;
         }
-        Ok(Checked { files: folder.files(commit).len(), documents, outdated })
+        Ok(Checked { files, documents, outdated })
     })
 }
 
-fn check_files(folder: &Folder, commit: &Commit) -> Result<()> {
+/// Returns how many files there are, the commit's own included.
+fn check_files(folder: &Folder, commit: &Commit) -> Result<usize> {
     let guarded = folder.guarded(commit)?;
-    let segment_files = folder.segment_files(commit);
+    let segment_files = folder.committed_segment_files(commit)?;
     let outcomes = segment_files.iter().map(|name| guarded.verify_segment_file(name));
     let outcomes =
         outcomes.chain(commit.attachments().map(|name| folder.attachment(name).map(drop)));
@@ -57,5 +58,6 @@ fn check_files(folder: &Folder, commit: &Commit) -> Result<()> {
             other => other?,
         }
     }
-    if damage.is_empty() { Ok(()) } else { Err(Error::Damaged(damage.join("; "))) }
+    let files = segment_files.len() + commit.attachments().count() + 1;
+    if damage.is_empty() { Ok(files) } else { Err(Error::Damaged(damage.join("; "))) }
 }

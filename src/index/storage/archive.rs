@@ -25,6 +25,9 @@ use crate::source::Document;
 /// Decompressed blocks of stored documents to keep.
 const CACHED_BLOCKS: usize = 16;
 
+/// The width of the numbers in the file of sources. Like all that is read here, it never changes.
+pub const SOURCE_WORD: usize = 8;
+
 /// Every live document of an index's latest commit, as it was indexed.
 pub fn export(path: impl AsRef<Path>) -> Result<impl Iterator<Item = Result<Document>>> {
     let stored = Folder::open(path.as_ref())?.with_last_commit(read_all)?;
@@ -67,7 +70,7 @@ pub struct Admitted {
 pub struct Archive {
     store: StoreReader,
     origins: FileSlice,
-    sources: Blobs,
+    sources: Blobs<SOURCE_WORD>,
 }
 
 /// Where a document came from, and what it held.

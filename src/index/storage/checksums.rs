@@ -3,6 +3,7 @@
 //! Tantivy checks nothing as it reads, and on damaged bytes it panics or answers wrongly. Its own
 //! checksums cover whole files, which would take longer to verify than a search takes.
 
+use std::collections::BTreeSet;
 use std::fmt;
 use std::io;
 use std::ops::Range;
@@ -40,6 +41,11 @@ impl Checksums {
             postcard::from_bytes(bytes).map_err(Error::damaged)?;
         let file = |(name, len, pages)| (name, FileSums { len, pages: bytes.slice_ref(pages) });
         Ok(Self { files: files.into_iter().map(file).collect(), damage: Arc::default() })
+    }
+
+    /// The names of the files, in order.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.files.keys().map(String::as_str).collect::<BTreeSet<_>>().into_iter()
     }
 
     /// The checksums of the next commit. Files that are in this one too keep theirs, so that

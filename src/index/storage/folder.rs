@@ -178,7 +178,11 @@ impl Folder {
         self.segment(entry).open_read(sidecar.component()).map_err(Error::unreadable)
     }
 
-    pub fn open_blobs(&self, entry: &SegmentEntry, sidecar: Sidecar) -> Result<Blobs> {
+    pub fn open_blobs<const WORD: usize>(
+        &self,
+        entry: &SegmentEntry,
+        sidecar: Sidecar,
+    ) -> Result<Blobs<WORD>> {
         let segment = self.segment(entry);
         let without_footer = self.open_sidecar(entry, sidecar)?.len();
         let file = self.files.guard(&segment.relative_path(sidecar.component()));
@@ -206,6 +210,11 @@ impl Folder {
             components.map(move |component| segment.relative_path(component))
         };
         commit.segments.iter().flat_map(files).collect()
+    }
+
+    /// The names of the segment files as they were committed, which in an older format may be others.
+    pub fn committed_segment_files(&self, commit: &Commit) -> Result<Vec<PathBuf>> {
+        Ok(self.checksums(commit)?.names().map(PathBuf::from).collect())
     }
 
     /// Every file that a commit needs.

@@ -10,6 +10,10 @@ const LEAST_WEIGHTS: [f32; 2] = [0.2, 0.45];
 /// Postings hold no weights, so a concept needs this much to be in them at all.
 const LEAST_POSTED_WEIGHT: f32 = 0.3;
 
+/// From this probability on, the sense of a compound's word counts as certain, since at less than
+/// its full weight a long document would lose it.
+const LIKELY_PART: f32 = 0.6;
+
 /// A mention is a concept's number above this many bits of weight.
 const WEIGHT_BITS: u32 = 8;
 const CERTAIN: u32 = (1 << WEIGHT_BITS) - 1;
@@ -57,22 +61,33 @@ impl Concepts {
     }
 
     fn list_mentions(&mut self, annotation: &Annotation) {
-        let mention = |&(concept, probability): &(ConceptId, f32), scale: f32| {
-            concept.0 << WEIGHT_BITS | u32::from((scale * probability * CERTAIN as f32 + 0.5) as u8)
+        let mention = |concept: ConceptId, weight: f32| {
+            concept.0 << WEIGHT_BITS | u32::from((weight * CERTAIN as f32 + 0.5) as u8)
         };
         self.mentions.clear();
-        self.mentions.extend(annotation.concepts.iter().map(|concept| mention(concept, 1.0)));
-        // Few units count less than fully, so it is quicker to put them right afterwards.
+        self.mentions.extend(annotation.concepts.iter().map(|&(concept, p)| mention(concept, p)));
+        // Few units weigh other than their probabilities, so it is quicker to put them right afterwards.
         for unit in &annotation.units {
-            let is_stop_word =
-                (unit.kind == UnitKind::Word) & annotation.words[unit.words.start as usize].stop;
-            let scale = unit.kind.weight() * f32::from(!is_stop_word);
-            if scale < 1.0 {
+            let is_stop = annotation.words[unit.words.start as usize].stop;
+            if (unit.kind != UnitKind::Word) | is_stop {
                 for at in unit.concepts.start as usize..unit.concepts.end as usize {
-                    self.mentions[at] = mention(&annotation.concepts[at], scale);
+                    let (concept, probability) = annotation.concepts[at];
+                    self.mentions[at] =
+                        mention(concept, weight(unit.kind, is_stop, concept, probability));
                 }
             }
         }
+    }
+}
+
+/// What one mention adds to a concept's weight. `is_stop` tells of the unit's first word.
+fn weight(kind: UnitKind, is_stop: bool, concept: ConceptId, probability: f32) -> f32 {
+    match kind {
+        UnitKind::Word if is_stop => 0.0,
+        // A label stands for all of its concepts at once, however many share it.
+        _ if kind == UnitKind::Label || concept.synset().is_none() => kind.weight(),
+        UnitKind::Part if probability >= LIKELY_PART => kind.weight(),
+        _ => kind.weight() * probability,
     }
 }
 
@@ -94,10 +109,10 @@ mod tests {
             annotator.annotate(&[synset.definition(), synset.gloss()], &mut annotation);
             let mut sums = BTreeMap::<ConceptId, f32>::new();
             for unit in &annotation.units {
-                if unit.kind != UnitKind::Word || !annotation.words_of(unit)[0].stop {
-                    for &(concept, probability) in annotation.concepts_of(unit) {
-                        *sums.entry(concept).or_default() += unit.kind.weight() * probability;
-                    }
+                let is_stop = annotation.words_of(unit)[0].stop;
+                for &(concept, probability) in annotation.concepts_of(unit) {
+                    *sums.entry(concept).or_default() +=
+                        weight(unit.kind, is_stop, concept, probability);
                 }
             }
             concepts.weigh(&annotation, 0);

@@ -18,7 +18,7 @@ use super::inverter::Inverter;
 use super::sounds::Sounds;
 use crate::annotate::{Annotation, Annotator, StemId, Word};
 use crate::index::columns::ColumnWriter;
-use crate::index::storage::archive::{Admitted, Origin};
+use crate::index::storage::archive::{Admitted, Origin, SOURCE_WORD};
 use crate::index::storage::blobs::BlobWriter;
 use crate::index::storage::commit::SegmentEntry;
 use crate::index::storage::folder::Folder;
@@ -97,7 +97,7 @@ struct OpenSegment {
     lengths: Vec<u32>,
     origins: Vec<u8>,
     sources: HashMap<Arc<str>, u32>,
-    source_names: BlobWriter,
+    source_names: BlobWriter<SOURCE_WORD>,
     words: Inverter,
     concepts: Inverter,
     sounds: Sounds,
@@ -198,7 +198,7 @@ impl OpenSegment {
         self.records.finish()?;
         self.source_names.finish()?;
         self.columns.finish(BlobWriter::new(create(segment, Sidecar::Columns.component())?))?;
-        let mut ids = BlobWriter::new(create(segment, Sidecar::Ids.component())?);
+        let mut ids: BlobWriter = BlobWriter::new(create(segment, Sidecar::Ids.component())?);
         self.ids.iter().try_for_each(|id| ids.push(id.as_bytes()))?;
         ids.finish()?;
         let lengths: Vec<u8> =
