@@ -14,7 +14,7 @@ use porul::source::{self, Topic};
 const START: &str = r#"{
     "title": 0.3, "pairs": 0.2, "spellings": 1, "synonyms": 0.8, "narrower": 0.6, "derived": 0.8,
     "added": 1, "gloss_neighbours": 0.6, "collection_neighbours": 0.5, "other_sense": 0.2,
-    "coverage": 0.15, "necessity": 0.3, "query_aligned": [0.5, 0],
+    "necessity": 0.3, "query_aligned": [0.5, 0],
     "topics": [0.2, 0.5]
 }"#;
 

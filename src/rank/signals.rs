@@ -28,9 +28,9 @@ signals! {
     /// BM25 over the typed words.
     Words: None, 1.0, 1.0;
     /// BM25 over the title, where a document has both title and text.
-    Title: Some(Stage::Wording), 0.27, 0.37;
+    Title: Some(Stage::Wording), 0.22, 0.3;
     /// BM25 over pairs of words that are adjacent in the query.
-    Pairs: Some(Stage::Wording), 0.19, 0.1;
+    Pairs: Some(Stage::Wording), 0.15, 0.1;
     /// The query is the title word for word, or a phrase of stop words that the document holds.
     Verbatim: Some(Stage::Wording), 1.0, 1.0;
     /// BM25 over the sounds of Tamil words.
@@ -38,37 +38,35 @@ signals! {
     /// The gap that a missing word leaves, filled by another spelling of it.
     Spellings: Some(Stage::Spelling), 1.0, 1.0;
     /// The same, filled by a synonym.
-    Synonyms: Some(Stage::Relations), 0.88, 0.96;
+    Synonyms: Some(Stage::Relations), 0.85, 0.95;
     /// The same, filled by a translation or a name of the same sound.
     Translations: Some(Stage::Relations), 1.2, 1.2;
     /// The same, filled by a narrower term.
-    Narrower: Some(Stage::Relations), 0.85, 0.91;
+    Narrower: Some(Stage::Relations), 0.81, 0.77;
     /// The same, filled by a derived form.
-    Derived: Some(Stage::Relations), 1.0, 0.84;
+    Derived: Some(Stage::Relations), 0.96, 0.83;
     /// The same, filled by a broader term.
     Broader: Some(Stage::Relations), 0.2, 0.2;
     /// The same, filled by a part, a whole or a related term.
     Related: Some(Stage::Relations), 0.2, 0.2;
     /// The same, filled by the term added through Wu-Palmer similarity.
-    Added: Some(Stage::Relations), 0.97, 0.94;
+    Added: Some(Stage::Relations), 1.0, 0.98;
     /// The same, filled by a word that WordNet describes alike.
-    GlossNeighbours: Some(Stage::Glosses), 0.79, 0.6;
+    GlossNeighbours: Some(Stage::Glosses), 0.7, 0.55;
     /// The same, filled by a word that the collection uses alike.
-    CollectionNeighbours: Some(Stage::Themes), 0.41, 0.5;
+    CollectionNeighbours: Some(Stage::Themes), 0.46, 0.49;
     /// Negative: the part of the words' score that comes from their use in another sense.
-    OtherSense: Some(Stage::Senses), 0.1, 0.17;
+    OtherSense: Some(Stage::Senses), 0.1, 0.1;
     /// The cosine of query and document over the concepts of the user's ontology. The published
     /// blend weighs it equally with the words.
     Ontology: Some(Stage::Relations), 1.0, 1.0;
-    /// The idf-weighted mean of how well each term is met.
-    Coverage: Some(Stage::Qpm), 0.25, 0.0;
     /// QPM's necessity: how well the worst-met important term is met.
-    Necessity: Some(Stage::Qpm), 0.17, 0.1;
+    Necessity: Some(Stage::Qpm), 0.18, 0.1;
     /// In short texts: how nearly each query word is met by some word, by their gloss vectors.
-    QueryAligned: Some(Stage::Glosses), 0.76, 0.0;
+    QueryAligned: Some(Stage::Glosses), 0.77, 0.0;
     /// The cosine of the document's topic vector, learned from the collection, with that of the
     /// best hits.
-    Topics: Some(Stage::Themes), 0.26, 1.07;
+    Topics: Some(Stage::Themes), 0.22, 1.05;
     /// With the user's own clouds: one less the distance between the theme shares of query and
     /// document.
     Themes: Some(Stage::Themes), 0.4, 0.4;

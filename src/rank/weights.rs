@@ -46,7 +46,7 @@ impl Signal {
             QueryAligned => [Graded { short: 0.0, long: 0.0 }, Graded { short: 2.0, long: 0.0 }],
             // Users rely on these, whether or not a test set does.
             Title | Pairs | OtherSense | Necessity | Themes | FuzzyRate => both([0.1, 2.0]),
-            Coverage | Topics => both([0.0, 2.0]),
+            Topics => both([0.0, 2.0]),
         })
     }
 }

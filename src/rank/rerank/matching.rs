@@ -8,7 +8,7 @@ use crate::rank::bm25::Bm25;
 use crate::rank::retrieve::TermWorth;
 use crate::rank::{Request, Signal, Signals};
 
-/// The most that a stand-in meets a term, for coverage and necessity. Hits report the true degrees.
+/// The most that a stand-in meets a term, for the necessity signal. Hits report the true degrees.
 const STAND_IN_DEGREE: f32 = 0.7;
 /// How much more another sense counts against a document when the user has chosen the sense.
 const CHOSEN_SENSE_FACTOR: f32 = 12.0;
@@ -75,7 +75,7 @@ impl<'a> Matcher<'a> {
         }
         signals[Signal::Pairs] = self.scale * self.worth_in_pairs(saturation);
         signals[Signal::OtherSense] = -self.scale * self.worth_in_other_senses(saturation);
-        (signals[Signal::Coverage], signals[Signal::Necessity]) = self.degrees(saturation(1.0));
+        signals[Signal::Necessity] = self.necessity(saturation(1.0));
     }
 
     /// The sum of each term's worth times the `saturation` of its counts.
@@ -100,21 +100,16 @@ impl<'a> Matcher<'a> {
         }
     }
 
-    /// The weighted mean and the weighted least of how well each term is met. `once` is the
-    /// saturation of one occurrence.
-    fn degrees(&self, once: f32) -> (f32, f32) {
-        let (mut covered, mut total, mut necessity) = (0.0, f32::MIN_POSITIVE, 1f32);
+    /// How well the worst-met important term is met. `once` is the saturation of one occurrence.
+    fn necessity(&self, once: f32) -> f32 {
         let terms = self.worths.iter().zip(&self.tally.counts.terms).zip(&self.fills);
-        for ((&TermWorth { typed: worth, is_held, .. }, &(count, _)), fill) in terms {
-            let filled = |(kind, gain): (Kind, f32)| kind.reach() * gain / (worth * once);
-            let met = if count > 0.0 { 1.0 } else { fill.map_or(0.0, filled).min(STAND_IN_DEGREE) };
-            (covered, total) = (covered + worth * met, total + worth);
-            // A word that no document holds would give them all a necessity of 0.
-            if is_held {
-                necessity = necessity.min(f32::max(1.0 - worth / self.most, met));
-            }
-        }
-        (covered / total, necessity)
+        // A word that no document holds would give them all a necessity of 0.
+        let missing = terms.filter(|((worth, (count, _)), _)| worth.is_held && *count == 0.0);
+        let degrees = missing.map(|((worth, _), fill)| {
+            let met = fill.map_or(0.0, |(kind, gain)| kind.reach() * gain / (worth.typed * once));
+            f32::max(1.0 - worth.typed / self.most, met.min(STAND_IN_DEGREE))
+        });
+        degrees.fold(1.0, f32::min)
     }
 
     fn worth_in_pairs(&self, saturation: impl Fn(f32) -> f32) -> f32 {
