@@ -9,6 +9,7 @@ use super::Learned;
 use crate::annotate::annotation::UnitKind;
 use crate::annotate::passage::{Genre, Passage};
 use crate::cache::{Picks, prefetch};
+use crate::lexicon::Pos;
 
 /// A passage of up to this many targets is quickly done, and in it every word matters.
 const SHORT_TARGETS: usize = 40;
@@ -41,12 +42,12 @@ impl Shortcuts {
     };
     const FEW: Self = Self { settled: 0.9, least: 0.03, ..Self::NONE };
     const MANY: Self = Self {
-        lopsided: 204,
+        lopsided: 191,
         settled: 0.65,
-        least: 0.07,
         caution: 0.85,
         echo_reach: 50,
         skips_stop_words: true,
+        ..Self::FEW
     };
 
     pub fn of(passage: &Passage, genre: Genre) -> Self {
@@ -99,9 +100,10 @@ impl Learned {
             let seen = &mut self.occurrences[target.lexeme.0 as usize];
             let last = &passage.targets[usize::from(seen.last)];
             let [item, last_item] = [target, last].map(|at| &passage.items[at.item as usize]);
-            // In another letter case, the word may well mean something else.
+            // A verb's sense changes with its object, and any word's may with its letter case.
             let is_echo = (seen.count > 0)
                 & (index - usize::from(seen.last) <= shortcuts.echo_reach)
+                & (profile.pos != Pos::Verb as u8)
                 & (item.shape == last_item.shape);
             let is_decided = target.is_open() & !is_echo;
             let is_close = profile.lead <= shortcuts.lopsided;
