@@ -221,6 +221,21 @@ fn check_catches_every_flipped_byte_and_search_is_never_wrong() {
 }
 
 #[test]
+fn a_run_never_lists_ids_that_it_could_not_verify() {
+    let sandbox = Sandbox::new();
+    let record = |id| format!("{{\"id\": \"{id}\", \"text\": \"word{id}\"}}\n");
+    sandbox.write("a.jsonl", (0..4000).map(record).collect::<String>());
+    sandbox.write("topics.tsv", "1\tword0\n");
+    sandbox.ok(&["index", "a.jsonl", "--threads", "1"]);
+    let mut names = files(&sandbox.path("index")).into_iter();
+    let ids = names.find(|file| file.extension().unwrap() == "ids").unwrap();
+    let mut bytes = fs::read(&ids).unwrap();
+    bytes[0] ^= 1;
+    fs::write(ids, bytes).unwrap();
+    assert!(sandbox.fails(&["run", "topics.tsv", "--mode", "keyword"]).contains("damaged"));
+}
+
+#[test]
 fn rebuild_repairs_postings_but_never_blesses_damaged_documents() {
     let sandbox = varied_index(100);
     let index = sandbox.path("index");
