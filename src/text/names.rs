@@ -34,13 +34,6 @@ const ENDINGS: [&[u8]; 13] =
     [b"il", b"in", b"al", b"an", b"ar", b"er", b"am", b"um", b"at", b"uk", b"k", b"p", b"s"];
 
 /// The sound of a word, for finding it in the other script.
-///
-/// ```
-/// use porul::text::{Pronunciation, stem};
-///
-/// let chennai = Pronunciation::of("chennai").unwrap();
-/// assert!(chennai.likeness(&stem("சென்னையில்")) > chennai.likeness(&stem("சீனா")));
-/// ```
 #[derive(Clone, Debug)]
 pub struct Pronunciation {
     script: Script,

@@ -195,3 +195,14 @@ fn names_sound_most_like_their_own_spelling_in_the_other_script() {
         }
     }
 }
+
+#[test]
+fn an_inflected_name_sounds_more_like_itself_than_another_does() {
+    let chennai = Pronunciation::of("chennai").unwrap();
+    assert!(chennai.likeness(&stem("சென்னையில்")) > chennai.likeness(&stem("சீனா")));
+}
+
+#[test]
+fn sound_grams_mark_the_edges_of_a_word() {
+    assert_eq!(Vec::from_iter(sound_grams("மரம்")), [*b"_mar", *b"mara", *b"aram", *b"ram_"]);
+}

@@ -71,11 +71,6 @@ fn plain(sound: u8) -> u8 {
 /// Every run of four sounds in a Tamil word, with `_` for its edges. Other words have none.
 ///
 /// Grams match the parts of compounds, and inflections that the stemmer misses.
-///
-/// ```
-/// let grams: Vec<[u8; 4]> = porul::text::sound_grams("மரம்").collect();
-/// assert_eq!(grams, [*b"_mar", *b"mara", *b"aram", *b"ram_"]);
-/// ```
 pub fn sound_grams(normal: &str) -> impl Iterator<Item = [u8; 4]> + use<> {
     let mut padded = Vec::new();
     if normal.len() <= MAX_STEM_BYTES && Script::of(normal) == Script::Tamil {
