@@ -15,6 +15,9 @@ use crate::index::storage::schema::{self, Sidecar};
 use crate::index::threads;
 use crate::index::{Error, Result};
 
+/// Fewer segments than this are opened in less time than it takes to start threads for them.
+const LEAST_SHARED_SEGMENTS: usize = 4;
+
 pub struct Segment {
     /// The index-wide number of this segment's first document.
     pub base: u32,
@@ -40,7 +43,7 @@ impl Segment {
         };
         let bases: Vec<_> = entries.iter().map(base).collect();
         let open = |(entry, base)| Self::open(folder, entry, base);
-        if entries.len() < 2 {
+        if entries.len() < LEAST_SHARED_SEGMENTS {
             return entries.iter().zip(bases).map(open).collect();
         }
         threads::pool(0)?.install(|| entries.par_iter().zip(bases).map(open).collect())
