@@ -102,7 +102,10 @@ impl<'a> Finder<'a> {
                     .filter(|&at| at > 0)
                     .unwrap_or(stretch.len())];
             }
-            annotator.annotate(&[title, stretch], &mut self.annotation);
+            match self.by_concept.is_empty() {
+                true => annotator.tokenize(&[title, stretch], &mut self.annotation),
+                false => annotator.annotate(&[title, stretch], &mut self.annotation),
+            }
             self.find_in_annotation(annotator, start, &mut found);
             (title, start) = ("", start + stretch.len());
             // A weak answer early in a long text must not hide the word itself further on.
