@@ -159,7 +159,7 @@ impl Lexemes {
     /// The readings of a word that is written in `case`, from the entries that it may stand for.
     /// The flag marks an entry that it spells without inflection.
     pub fn read(&mut self, lexicon: &Lexicon, entries: &[(EntryId, bool)], case: Case) -> Readings {
-        let (mut readings, mut totals) = (SmallVec::<[_; 8]>::new(), [0.0; 4]);
+        let (mut readings, mut totals) = (SmallVec::<_, 8>::new(), [0.0; 4]);
         for &(entry, is_exact) in entries {
             let entry = lexicon.entry(entry);
             let (lexeme, pos) = (self.of_entry(entry), entry.pos());

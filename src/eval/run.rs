@@ -1,5 +1,6 @@
 //! Runs in TREC's format: `query Q0 document rank score tag`.
 
+use core::fmt::NumBuffer;
 use std::io::{self, Write};
 use std::ops::Range;
 use std::path::{Path, PathBuf, is_separator};
@@ -23,10 +24,10 @@ pub fn write_ranking(
 ) -> io::Result<()> {
     let start = format!("{} Q0 ", escape(query));
     let end = format!(" {}\n", escape(tag));
-    let (mut ranks, mut scores) = (itoa::Buffer::new(), zmij::Buffer::new());
+    let (mut ranks, mut scores) = (NumBuffer::new(), zmij::Buffer::new());
     for (rank, (document, score)) in (1u64..).zip(hits) {
         let document = escape(document.as_ref());
-        let (rank, score) = (ranks.format(rank), scores.format(score));
+        let (rank, score) = (rank.format_into(&mut ranks), scores.format(score));
         for piece in [&start, &*document, " ", rank, " ", score, &end] {
             out.write_all(piece.as_bytes())?;
         }

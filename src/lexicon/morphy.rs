@@ -54,9 +54,9 @@ impl Lexicon {
 
     /// The entries that a lower-case `form` may inflect: itself, then irregular bases, then
     /// regular ones.
-    pub fn all_bases(&self, form: &str) -> SmallVec<[Entry<'_>; 4]> {
+    pub fn all_bases(&self, form: &str) -> SmallVec<Entry<'_>, 4> {
         let regular = regular_bases(form).filter_map(|(base, pos)| self.find(&base, pos));
-        let mut bases = SmallVec::<[Entry; 4]>::new();
+        let mut bases = SmallVec::<Entry, 4>::new();
         for entry in self.entries_of(form).chain(self.exceptions(form)).chain(regular) {
             if bases.iter().all(|base| base.id != entry.id) {
                 bases.push(entry);
@@ -66,7 +66,7 @@ impl Lexicon {
     }
 
     /// Those of [`all_bases`](Self::all_bases) that have this part of speech.
-    pub fn bases(&self, form: &str, pos: Pos) -> SmallVec<[Entry<'_>; 4]> {
+    pub fn bases(&self, form: &str, pos: Pos) -> SmallVec<Entry<'_>, 4> {
         let mut bases = self.all_bases(form);
         bases.retain(|entry| entry.pos() == pos);
         bases

@@ -14,7 +14,7 @@ const MAX_SOUNDS: usize = 24;
 /// The distance, per consonant after the first, at which two words are nothing alike.
 const TOLERANCE: f32 = 0.4;
 
-type Sounds = SmallVec<[u8; MAX_SOUNDS]>;
+type Sounds = SmallVec<u8, MAX_SOUNDS>;
 
 /// English spellings and their sounds, longest first. `g` may be `k` or `s`.
 #[rustfmt::skip]
@@ -107,7 +107,7 @@ fn latin_sounds(word: &str) -> Option<Sounds> {
             Some((spelling, sound)) => (spelling.len(), sound.as_bytes()),
             None => (1, &rest[..1]),
         };
-        sounds.extend_from_slice(sound);
+        sounds.extend(sound);
         rest = &rest[length..];
     }
     Some(sounds)

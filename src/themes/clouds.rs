@@ -34,7 +34,7 @@ pub struct CloudTerm {
     /// How well it signals the theme, above 0 and up to 1.
     pub weight: f32,
     #[serde(skip)]
-    pub(super) keys: SmallVec<[StemKey; 4]>,
+    pub(super) keys: SmallVec<StemKey, 4>,
 }
 
 /// The theme clouds of an index.
@@ -130,7 +130,7 @@ impl Clouds {
 }
 
 /// The keys of a term's content words, or of its stop words if it has no others.
-fn keys_of(term: &str) -> Option<SmallVec<[StemKey; 4]>> {
+fn keys_of(term: &str) -> Option<SmallVec<StemKey, 4>> {
     let mut normals: Vec<_> =
         text::tokens(term).map(|token| text::normalize(&term[token.range()])).collect();
     if !normals.iter().all(|normal| text::is_stop_word(normal)) {

@@ -1,6 +1,9 @@
 //! What is learned from a collection: its vocabulary, a topic vector for each word, and clouds.
 
+use std::convert::Infallible;
+
 use bytes::Bytes;
+use postcard::{DeserializerError, UnexpectedEnd};
 use serde::{Deserialize, Serialize};
 
 use super::clouds::{Cloud, CloudTerm, Clouds};
@@ -48,11 +51,11 @@ impl Model {
 
     pub fn encode(&self) -> Vec<u8> {
         let parts = (&self.words, &self.directions[..], &self.themes, self.rare_idf);
-        postcard::to_stdvec(&parts).expect("plain data always serialises")
+        postcard::to_vec(&parts).expect("plain data always serialises")
     }
 
     /// The directions, which are most of the bytes, stay in place.
-    pub fn decode(bytes: &Bytes) -> postcard::Result<Self> {
+    pub fn decode(bytes: &Bytes) -> Result<Self, DeserializerError<UnexpectedEnd, Infallible>> {
         let (words, directions, themes, rare_idf) = postcard::from_bytes(bytes)?;
         Ok(Self::new(words, bytes.slice_ref(directions), themes, rare_idf))
     }

@@ -1,7 +1,7 @@
 //! The share that each theme has in a query or a document.
 
 use multiversion::multiversion;
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use super::Cloud;
 use super::rows::Rows;
@@ -25,7 +25,7 @@ pub struct Shares {
 
 struct Phrase {
     row: usize,
-    keys: SmallVec<[StemKey; 4]>,
+    keys: SmallVec<StemKey, 4>,
     theme: usize,
     weight: f32,
 }
@@ -72,7 +72,7 @@ impl Shares {
     /// The shares of a document's content words. A term counts once, however often it occurs.
     pub fn of_document(&self, words: &[StemKey]) -> Vec<f32> {
         let rows = self.weights.len() / self.width().max(1);
-        let mut seen: SmallVec<[u64; 128]> = smallvec![0; rows.div_ceil(64)];
+        let mut seen: SmallVec<u64, 128> = std::iter::repeat_n(0, rows.div_ceil(64)).collect();
         let (mut distinct, mut len) = (vec![(0, 1.0); words.len()], 0);
         for row in words.iter().filter_map(|&key| self.rows.get(key)) {
             // Whether a word is new cannot be predicted, so it is written either way.

@@ -263,7 +263,7 @@ impl Targets<'_> {
     /// Adds the longest translated phrase that starts at a word, and the word's own translation.
     fn add_translations(&mut self, at: u32) {
         let word = &self.text.words[at as usize];
-        let mut stems: SmallVec<[_; 4]> = [word.stem].into_iter().collect();
+        let mut stems: SmallVec<_, 4> = [word.stem].into_iter().collect();
         let mut translation = self.forms.translate(&stems);
         let (own, mut longest, mut end) = (translation.lexeme, None, at + 1);
         while translation.continues

@@ -99,8 +99,8 @@ pub struct Forms {
     stems: Strings,
     stem_ids: Spellings,
     compounds: HashMap<Found, Traits>,
-    labels: HashMap<SmallVec<[ConceptId; 2]>, LexemeId>,
-    translated: HashMap<SmallVec<[StemId; 4]>, Translation>,
+    labels: HashMap<SmallVec<ConceptId, 2>, LexemeId>,
+    translated: HashMap<SmallVec<StemId, 4>, Translation>,
     picks: Picks,
 }
 
@@ -222,13 +222,9 @@ impl Forms {
 
     /// The entries that a word may stand for, each with whether the word is its lemma. Tells
     /// `phrase_word` what it may be an inflection of.
-    fn entries(
-        &self,
-        normal: &str,
-        phrase_word: &mut PhraseWord,
-    ) -> SmallVec<[(EntryId, bool); 8]> {
+    fn entries(&self, normal: &str, phrase_word: &mut PhraseWord) -> SmallVec<(EntryId, bool), 8> {
         let Grammar { lexicon, phrases, .. } = self.grammar;
-        let mut entries: SmallVec<_> =
+        let mut entries: SmallVec<_, _> =
             phrases.respelled(phrase_word).map(|id| (id, true)).collect();
         for entry in lexicon.all_bases(normal) {
             let is_exact = entry.lemma() == normal;
@@ -265,7 +261,7 @@ impl Forms {
         Traits { ending, ..*traits }
     }
 
-    pub fn label(&mut self, concepts: SmallVec<[ConceptId; 2]>) -> LexemeId {
+    pub fn label(&mut self, concepts: SmallVec<ConceptId, 2>) -> LexemeId {
         *self.labels.entry(concepts).or_insert_with_key(|concepts| self.lexemes.add_label(concepts))
     }
 
@@ -294,7 +290,7 @@ impl Forms {
     }
 
     fn look_up<T>(&self, stems: &[StemId], ask: impl Fn(&Translations, &[&str]) -> T) -> Option<T> {
-        let stems: SmallVec<[&str; 4]> = stems.iter().map(|&stem| self.stem(stem)).collect();
+        let stems: SmallVec<&str, 4> = stems.iter().map(|&stem| self.stem(stem)).collect();
         Some(ask(self.translations.as_ref()?, &stems))
     }
 }

@@ -114,7 +114,7 @@ fn push_token(document: &mut Document, line: &str, lexicon: &Lexicon) -> Option<
     Some(())
 }
 
-fn senses<'a>(lexicon: &'a Lexicon, lemma: &str, codes: &str) -> SmallVec<[Sense<'a>; 2]> {
+fn senses<'a>(lexicon: &'a Lexicon, lemma: &str, codes: &str) -> SmallVec<Sense<'a>, 2> {
     let key = |code: &str| {
         let code = ["(a)", "(p)", "(ip)"]
             .iter()

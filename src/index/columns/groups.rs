@@ -42,7 +42,7 @@ impl GroupsBuilder {
         let mut previous = 0;
         for item in ascending {
             let gap = item - std::mem::replace(&mut previous, item);
-            postcard::to_io(&gap, &mut self.gaps).expect("a number, written to memory");
+            postcard::to_extend(&gap, &mut self.gaps).expect("a number, written to memory");
         }
         self.ends.extend((self.gaps.len() as u32).to_le_bytes());
     }

@@ -54,10 +54,10 @@ pub struct Phrase {
     /// Its bytes in the text.
     pub span: Range<usize>,
     /// Its likely senses.
-    pub concepts: SmallVec<[ConceptId; 4]>,
+    pub concepts: SmallVec<ConceptId, 4>,
     /// The senses of a compound's words, and the unlikely senses of a name that stands alone:
     /// *lime* is seldom the fruit in prose, but a field gives no context to tell.
-    pub maybe: SmallVec<[ConceptId; 4]>,
+    pub maybe: SmallVec<ConceptId, 4>,
     /// Its wording. One of the user's labels has none, since it hides its words.
     pub word: Option<Key>,
 }

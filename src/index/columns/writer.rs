@@ -314,7 +314,7 @@ impl Builder {
             candidates: &self.candidates,
             samples: &self.samples,
         };
-        postcard::to_stdvec(&stored).map_err(io::Error::other)
+        postcard::to_vec(&stored).map_err(io::Error::other)
     }
 }
 

@@ -54,7 +54,7 @@ pub struct Holders {
 #[derive(Clone)]
 enum Stored {
     /// A field, and a term's place in each segment that has it.
-    Lists(Field, SmallVec<[(usize, TermInfo); 2]>),
+    Lists(Field, SmallVec<(usize, TermInfo), 2>),
     /// A phrase has to be read to be counted.
     Read(Vec<Posting>),
 }

@@ -63,7 +63,7 @@ impl Checksums {
             Ok((name, bytes.len(), bytes.chunks(PAGE_BYTES).flat_map(checksum).collect()))
         };
         let files = names.into_iter().map(sums).collect::<Result<Vec<_>>>()?;
-        Ok(postcard::to_extend(&files, Vec::new()).map_err(io::Error::other)?)
+        Ok(postcard::to_vec(&files).map_err(io::Error::other)?)
     }
 
     /// Guards a file's bytes. A file that is not committed yet has no checksums, and is trusted.

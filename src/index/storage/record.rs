@@ -118,7 +118,7 @@ impl RecordEncoder {
         self.keys.extend(wording.to_le_bytes());
         self.record.clear();
         let head = (title_len, Bytes(&self.codes), Bytes(&self.keys));
-        postcard::to_io(&head, &mut self.record).expect("numbers and bytes, written to memory");
+        postcard::to_extend(&head, &mut self.record).expect("numbers and bytes, written to memory");
 
         let mut push = |unit: u32| self.record.extend((unit as u16).to_le_bytes());
         let mut previous = 0;

@@ -19,7 +19,7 @@ const OPENING_COUNT: usize = 4;
 #[derive(Default)]
 pub struct Sounds {
     /// The numbers of the grams of each Tamil form that has been seen.
-    forms: HashMap<u32, SmallVec<[u32; 8]>>,
+    forms: HashMap<u32, SmallVec<u32, 8>>,
     numbers: HashMap<[u8; 4], u32>,
     grams: Vec<[u8; 4]>,
     inverter: Inverter,

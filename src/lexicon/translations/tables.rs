@@ -147,7 +147,7 @@ fn add_row(word: &str, english: &str, builder: &mut Builder) -> Result<(), Miss>
             resolved |= builder.add_pair(word, meaning);
         }
     }
-    resolved.then_some(()).ok_or_else(|| Miss::Remark(Remark::UnknownEnglish, english.into()))
+    resolved.ok_or_else(|| Miss::Remark(Remark::UnknownEnglish, english.into()))
 }
 
 /// Each alternative on one side of a row is paired with each on the other.

@@ -110,7 +110,7 @@ pub fn compile(labels: &[(ConceptId, &str)]) -> Result<(fst::Map<Bytes>, Lists),
         for spelling in groups[number] {
             list.extend(spelling.concept.0.to_le_bytes());
             list.push(spelling.leeway as u8);
-            list.extend(spelling.normal.bytes().chain([b'\n']));
+            list.extend(spelling.normal.bytes().chain(*b"\n"));
         }
     })?;
     Ok((sorted_map(groups.iter().map(|group| &*group[0].stems).zip(0..)), lists))

@@ -31,7 +31,7 @@ pub struct LabelMatch {
     /// How many words it spans.
     pub words: usize,
     /// The concepts that have the label.
-    pub concepts: SmallVec<[ConceptId; 2]>,
+    pub concepts: SmallVec<ConceptId, 2>,
 }
 
 /// The normal forms of a name's words: what two ways of typing the same name share.
@@ -57,7 +57,7 @@ impl Ontology {
     ) -> Option<LabelMatch> {
         let tables = self.tables()?;
         let mut cursor = Cursor::start(tables.stems.as_fst());
-        let (mut read, mut longest) = (SmallVec::<[LabelWord; 8]>::new(), None);
+        let (mut read, mut longest) = (SmallVec::<LabelWord, 8>::new(), None);
         for word in words {
             let Some(after) = cursor.advance(word.stem) else {
                 break;

@@ -78,7 +78,7 @@ pub(super) fn kind(class: &str) -> Option<Kind> {
 
 pub(super) fn role(predicate: &str) -> Role {
     let name = local_name(predicate);
-    let scope = name.strip_prefix("has").and_then(|rest| rest.strip_suffix("Synonym"));
+    let scope = name.strip_circumfix("has", "Synonym");
     if let Some(scope) = scope.filter(|scope| !scope.is_empty()) {
         return super::synonym_scope(scope)
             .map_or(Role::Label(Rank::Alternative), |(r, d)| Role::Synonym(r, d));

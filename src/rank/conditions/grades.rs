@@ -54,7 +54,7 @@ impl Grades {
         let overall = |doc| self.of_document(doc);
         // Ids often ascend, and then the first seen this way round are the last to be displaced.
         first_by(docs.iter().copied().rev(), count, overall, |doc| {
-            let mut weakest_first = SmallVec::<[Degree; 8]>::new();
+            let mut weakest_first = SmallVec::<Degree, 8>::new();
             if overall(doc) != Degrees::CERTAIN && self.by_requirement.len() > 1 {
                 let grades = || self.by_requirement.iter().map(|grades| grades[doc as usize]);
                 weakest_first.extend(

@@ -53,7 +53,7 @@ impl ChainVector {
 pub struct Chains<'a> {
     index: &'a Index,
     /// Each concept's idf and parents.
-    known: HashMap<ConceptId, (f32, SmallVec<[ConceptId; 2]>)>,
+    known: HashMap<ConceptId, (f32, SmallVec<ConceptId, 2>)>,
 }
 
 impl<'a> Chains<'a> {
@@ -89,7 +89,7 @@ fn is_thing(concept: ConceptId) -> bool {
     concept.synset().is_none_or(|id| Lexicon::embedded().synset(id).pos() == Pos::Noun)
 }
 
-fn parents(ontology: &Ontology, concept: ConceptId) -> SmallVec<[ConceptId; 2]> {
+fn parents(ontology: &Ontology, concept: ConceptId) -> SmallVec<ConceptId, 2> {
     ontology
         .edges(concept)
         .filter(|edge| edge.relation == Relation::Broader)

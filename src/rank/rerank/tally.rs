@@ -194,7 +194,7 @@ const SIEVE: usize = 1 << 14;
 struct Table<C> {
     /// By a number's low bits. Nearly all of a record is of no interest, and stops here.
     sieve: Box<[bool; SIEVE]>,
-    counters: HashMap<u32, SmallVec<[C; 1]>>,
+    counters: HashMap<u32, SmallVec<C, 1>>,
 }
 
 impl<C> Default for Table<C> {

@@ -86,7 +86,7 @@ fn front_matter(markdown: &str) -> Option<(Fields, &str)> {
 }
 
 fn first_value(text: &str) -> Value {
-    match text.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')) {
+    match text.strip_circumfix('[', ']') {
         Some(items) => serde_json::from_str(text).unwrap_or_else(|_| {
             items.split(',').map(unquote).filter(|item| !item.is_empty()).collect()
         }),
@@ -107,7 +107,7 @@ fn continue_value(value: &mut Value, line: &str) {
 
 fn unquote(text: &str) -> String {
     let text = text.trim();
-    let single = text.strip_prefix('\'').and_then(|rest| rest.strip_suffix('\''));
+    let single = text.strip_circumfix('\'', '\'');
     let single = single.map(|inner| inner.replace("''", "'"));
     single.or_else(|| serde_json::from_str(text).ok()).unwrap_or_else(|| text.to_owned())
 }

@@ -32,7 +32,7 @@ pub(super) fn read(
     };
     for subject in graph.nodes().filter(is_described) {
         let iri = graph.iri(subject);
-        let id = iri.map_or("", |iri| iri.strip_prefix(base).unwrap_or(iri));
+        let id = iri.map_or("", |iri| iri.trim_prefix(base));
         let fields = describe(&graph, subject, id, options);
         // Triples come in any order, so a resource has no line but the file's first.
         sink.entry(Entry {
