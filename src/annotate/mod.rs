@@ -38,6 +38,7 @@ use serde::{Deserialize, Serialize};
 use crate::lexicon::{Lexicon, Translations};
 use crate::ontology::Ontology;
 use analysis::analyzer::{Analyzer, Grammar};
+pub(crate) use analysis::strings::Strings;
 use analysis::tagged::Tagged;
 pub use annotation::{Annotation, FormId, StemId, Unit, UnitKind, Word};
 pub use evidence::{Evidence, Reason};
@@ -91,12 +92,7 @@ impl Method {
 
     fn disambiguate(&mut self, passage: &mut Passage, lexemes: &mut Lexemes, genre: Genre) {
         match self {
-            Self::Learned(learned) => {
-                if lexemes.len() > BULK_LEXEMES {
-                    learned.model = *Model::resident();
-                }
-                learned.disambiguate(passage, lexemes, genre);
-            }
+            Self::Learned(learned) => learned.disambiguate(passage, lexemes, genre),
             Self::Published(published) => published.disambiguate(passage, lexemes),
             Self::First => passage.take_first_senses(),
         }
@@ -201,10 +197,25 @@ impl Annotator {
 
     /// Disambiguates the passage, and adds its units to `annotation`.
     fn decide(&mut self, genre: Genre, annotation: &mut Annotation) {
+        if self.analyzer.forms.lexemes.len() > BULK_LEXEMES {
+            self.use_resident_tables();
+        }
         let lexemes = &mut self.analyzer.forms.lexemes;
         self.method.disambiguate(&mut self.passage, lexemes, genre);
         let is_soft = matches!(self.method, Method::Learned(_));
         annotation.extend(&self.passage, lexemes, genre, is_soft);
+    }
+
+    fn use_resident_tables(&mut self) {
+        self.analyzer.forms.grammar = Grammar::resident();
+        if let Method::Learned(learned) = &mut self.method {
+            learned.model = *Model::resident();
+        }
+    }
+
+    /// The text of every stem, by [`StemId`].
+    pub(crate) fn stems(&self) -> &Strings {
+        &self.analyzer.forms.stems
     }
 
     /// The text of a stem.

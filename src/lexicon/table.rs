@@ -92,7 +92,9 @@ impl Writer {
 }
 
 /// An aligned copy that lives as long as an embedded table, so that the same code reads both.
-#[cfg(feature = "compile")]
+///
+/// On the heap a table can have huge pages, which speed up random access by enough to repay the copy
+/// over a long text.
 pub(crate) fn leak(table: &[u8]) -> &'static [u8] {
     let buffer = vec![0; table.len() + ALIGNMENT].leak();
     let start = buffer.as_ptr().align_offset(ALIGNMENT);

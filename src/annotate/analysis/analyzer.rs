@@ -32,8 +32,19 @@ pub struct Grammar {
 impl Grammar {
     pub fn embedded() -> &'static Self {
         static GRAMMAR: LazyLock<Grammar> =
-            LazyLock::new(|| Grammar::open(Lexicon::embedded(), table::embedded!("grammar")));
+            LazyLock::new(|| Grammar::open(Lexicon::embedded(), Grammar::table()));
         &GRAMMAR
+    }
+
+    /// The same, [on the heap](table::leak).
+    pub fn resident() -> &'static Self {
+        static GRAMMAR: LazyLock<Grammar> =
+            LazyLock::new(|| Grammar::open(Lexicon::embedded(), table::leak(Grammar::table())));
+        &GRAMMAR
+    }
+
+    fn table() -> &'static [u8] {
+        table::embedded!("grammar")
     }
 
     pub fn open(lexicon: &'static Lexicon, table: &'static [u8]) -> Self {

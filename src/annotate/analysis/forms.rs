@@ -6,6 +6,7 @@ use smallvec::SmallVec;
 use super::analyzer::Grammar;
 use super::phrases::{Found, Inflection, PhraseWord};
 use super::spellings::{Key, Spellings};
+use super::strings::Strings;
 use super::tagger::{Ending, Traits};
 use crate::annotate::annotation::{FormId, StemId, Word};
 use crate::annotate::lexemes::{LexemeId, Lexemes};
@@ -54,27 +55,6 @@ pub enum Clitic {
     Auxiliary,
 }
 
-/// Strings stored end to end.
-#[derive(Default)]
-struct Strings {
-    text: String,
-    ends: Vec<usize>,
-}
-
-impl Strings {
-    fn push(&mut self, string: &str) -> u32 {
-        self.text.push_str(string);
-        make_room(&mut self.ends, 1);
-        self.ends.push(self.text.len());
-        self.ends.len() as u32 - 1
-    }
-
-    fn get(&self, index: u32) -> &str {
-        let start = index.checked_sub(1).map_or(0, |before| self.ends[before as usize]);
-        &self.text[start..self.ends[index as usize]]
-    }
-}
-
 /// What a translation table says about a sequence of stems.
 #[derive(Clone, Copy)]
 pub struct Translation {
@@ -96,7 +76,7 @@ pub struct Forms {
     forms: Vec<Form>,
     spellings: Spellings,
     normals: Strings,
-    stems: Strings,
+    pub stems: Strings,
     stem_ids: Spellings,
     compounds: HashMap<Found, Traits>,
     labels: HashMap<SmallVec<ConceptId, 2>, LexemeId>,

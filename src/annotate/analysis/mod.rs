@@ -5,5 +5,6 @@ pub mod forms;
 pub mod grouping;
 pub mod phrases;
 mod spellings;
+pub mod strings;
 pub mod tagged;
 pub mod tagger;

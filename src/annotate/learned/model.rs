@@ -84,41 +84,33 @@ pub struct Model {
 }
 
 impl Model {
-    /// The embedded model with its large tables copied to the heap, where the allocator can give
-    /// them huge pages. That speeds up random access, which repays the copy over a long text.
-    pub fn resident() -> &'static Self {
-        static MODEL: LazyLock<Model> = LazyLock::new(|| {
-            let model = Model::embedded();
-            Model {
-                glosses: Glosses {
-                    vectors: model.glosses.vectors.to_vec().leak(),
-                    ..model.glosses
-                },
-                signature_words: model.signature_words.to_vec().leak(),
-                signature_weights: model.signature_weights.to_vec().leak(),
-                collocations: model.collocations.to_vec().leak(),
-                cue_patterns: model.cue_patterns.to_vec().leak(),
-                synset_patterns: model.synset_patterns.to_vec().leak(),
-                ..*model
-            }
-        });
+    pub fn embedded() -> &'static Self {
+        static MODEL: LazyLock<Model> = LazyLock::new(|| Model::open(Model::tables()));
         &MODEL
     }
 
-    pub fn embedded() -> &'static Self {
-        static MODEL: LazyLock<Model> = LazyLock::new(|| {
-            let mut table = Reader(table::embedded!("senses"));
-            Model {
-                glosses: Glosses::open(table::embedded!("glosses")),
-                priors: table.array(),
-                signature_words: table.array(),
-                signature_weights: table.array(),
-                collocations: table.array(),
-                cue_patterns: table.array(),
-                synset_patterns: table.array(),
-                weights: table.array()[0],
-            }
-        });
+    /// The same, [on the heap](table::leak).
+    pub fn resident() -> &'static Self {
+        static MODEL: LazyLock<Model> =
+            LazyLock::new(|| Model::open(Model::tables().map(table::leak)));
         &MODEL
+    }
+
+    fn tables() -> [&'static [u8]; 2] {
+        [table::embedded!("glosses"), table::embedded!("senses")]
+    }
+
+    fn open([glosses, senses]: [&'static [u8]; 2]) -> Self {
+        let mut table = Reader(senses);
+        Self {
+            glosses: Glosses::open(glosses),
+            priors: table.array(),
+            signature_words: table.array(),
+            signature_weights: table.array(),
+            collocations: table.array(),
+            cue_patterns: table.array(),
+            synset_patterns: table.array(),
+            weights: table.array()[0],
+        }
     }
 }

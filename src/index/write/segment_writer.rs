@@ -16,7 +16,7 @@ use tantivy::store::StoreWriter;
 use super::concepts::Concepts;
 use super::inverter::Inverter;
 use super::sounds::Sounds;
-use crate::annotate::{Annotation, Annotator, StemId, Word};
+use crate::annotate::{Annotation, Annotator, Strings, Word};
 use crate::index::columns::ColumnWriter;
 use crate::index::storage::archive::{Admitted, Origin, SOURCE_WORD};
 use crate::index::storage::blobs::BlobWriter;
@@ -67,22 +67,24 @@ impl<'a> SegmentWriter<'a> {
         segment.invert(&self.annotation, &self.annotator)?;
         segment.columns.add(&admitted.document, &self.annotation, &mut self.annotator);
         if segment.bytes() + self.annotator.form_count() * FORM_BYTES > self.memory_budget {
-            self.flush()?;
+            self.flush(self.annotator.form_count() * FORM_BYTES > self.memory_budget / 2)?;
         }
         Ok(())
     }
 
     pub fn finish(mut self) -> Result<Vec<SegmentEntry>> {
-        self.flush()?;
+        self.flush(true)?;
         Ok(self.finished)
     }
 
-    fn flush(&mut self) -> Result<()> {
+    fn flush(&mut self, forgets_forms: bool) -> Result<()> {
         if let Some(segment) = self.open.take() {
-            self.finished.push(segment.finish(&self.annotator)?);
-            if self.annotator.form_count() * FORM_BYTES > self.memory_budget / 2 {
+            // The forms go first, so that sorting the postings can have their memory.
+            let stems = self.annotator.stems().clone();
+            if forgets_forms {
                 self.annotator.clear();
             }
+            self.finished.push(segment.finish(&stems)?);
         }
         Ok(())
     }
@@ -192,7 +194,7 @@ impl OpenSegment {
         Ok(self.records.push(record)?)
     }
 
-    fn finish(self, annotator: &Annotator) -> Result<SegmentEntry> {
+    fn finish(self, stems: &Strings) -> Result<SegmentEntry> {
         let segment = &self.segment;
         self.store.close()?;
         self.records.finish()?;
@@ -208,8 +210,7 @@ impl OpenSegment {
 
         let mut postings = InvertedIndexSerializer::open(segment)?;
         write_id_postings(&mut postings, &self.ids)?;
-        let stem = |stem| annotator.stem(StemId(stem));
-        self.words.write(&mut postings, schema::WORDS, stem)?;
+        self.words.write(&mut postings, schema::WORDS, |stem| stems.get(stem))?;
         self.concepts.write(&mut postings, schema::CONCEPTS, u32::to_be_bytes)?;
         self.sounds.write(
             &mut postings,
