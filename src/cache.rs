@@ -1,4 +1,4 @@
-//! Helps hot loops to wait less on memory and on mispredicted branches.
+//! Helps hot loops to wait less on memory and on mispredicted branches, and to be vectorised.
 
 /// Starts to load an item into the cache. Where a table is far larger than that, waiting for one
 /// look-up at a time would be most of the work.
@@ -18,6 +18,14 @@ pub fn prefetch<T>(items: &[T], index: usize) {
 #[inline(always)]
 pub fn prefetch_start(bytes: &[u8]) {
     (0..bytes.len().min(512)).step_by(64).for_each(|at| prefetch(bytes, at));
+}
+
+/// Hides where numbers came from, so that a dot product is compiled by itself. Seeing more, the
+/// compiler widens small integers before a loop, or sums several products a number at a time, and so
+/// loses the vector instruction that multiplies and adds them in pairs.
+#[inline(always)]
+pub fn opaque<T>(numbers: &T) -> &T {
+    std::hint::black_box(numbers)
 }
 
 /// Makes room for `more` items in a list that may grow very large. Doubling would copy, and so

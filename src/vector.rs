@@ -4,6 +4,8 @@
 
 use multiversion::multiversion;
 
+use crate::cache::opaque;
+
 const LANES: usize = 16;
 
 #[inline(always)]
@@ -62,7 +64,7 @@ pub fn nearest<const N: usize>(
 ) -> Vec<(u32, f32)> {
     let mut near = Vec::new();
     for (number, row) in (0..).zip(rows) {
-        let cosine = byte_cosine(row, target);
+        let cosine = byte_cosine(row, opaque(target));
         if cosine > least {
             near.push((number, cosine.min(1.0)));
         }

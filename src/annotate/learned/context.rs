@@ -2,7 +2,7 @@
 
 use super::model::{DIMENSIONS, Model, SIGNATURE, SIGNATURE_SCALE, VECTOR_LENGTH, Vector};
 use crate::annotate::math;
-use crate::cache::prefetch;
+use crate::cache::{opaque, prefetch};
 
 /// How many words on each side make the near and the wide context.
 pub const NEAR: usize = 2;
@@ -172,7 +172,10 @@ impl Context {
             [window(NEAR, (mark & NEAR_MARK) / NEAR_STEP), window(WIDE, mark / WIDE_STEP), whole];
         // A context of a few common words is short, and its cosines are damped.
         let units = [UNIT, UNIT, UNIT * self.whole_scale];
-        let squares = [dot(&sums[0], &sums[0]), dot(&sums[1], &sums[1]), dot(&sums[2], &sums[2])];
+        let mut squares = [0.0; 3];
+        for (square, sum) in squares.iter_mut().zip(&sums) {
+            *square = *opaque(&dot(sum, opaque(sum)));
+        }
         let scales = std::array::from_fn(|c| {
             1.0 / (VECTOR_LENGTH * (0.25 * units[c] * units[c] + squares[c].abs()).sqrt())
         });
@@ -184,12 +187,14 @@ impl Context {
     pub fn overlaps(&self, view: &View, model: &Model, synset: usize) -> [f32; 3] {
         let (words, weights) = (&model.signature_words[synset], &model.signature_weights[synset]);
         let marks: [u16; SIGNATURE] = std::array::from_fn(|at| self.marks[usize::from(words[at])]);
+        // With products in place of tests, this compiles to vector instructions on every processor.
+        let weights: [u16; SIGNATURE] =
+            std::array::from_fn(|at| u16::from(weights[at]) * u16::from(words[at] != view.word));
         let (mut near, mut wide, mut whole) = (0u16, 0u16, 0u16);
-        for at in 0..SIGNATURE {
-            let weight = if words[at] == view.word { 0 } else { u16::from(weights[at]) };
-            near += if marks[at] & NEAR_MARK != 0 { weight } else { 0 };
-            wide += if marks[at] & WIDE_MARK != 0 { weight } else { 0 };
-            whole += (marks[at] & WHOLE_MARK) * weight;
+        for (mark, weight) in marks.into_iter().zip(weights) {
+            near += (mark & NEAR_MARK).min(1) * weight;
+            wide += (mark & WIDE_MARK).min(1) * weight;
+            whole += (mark & WHOLE_MARK) * weight;
         }
         [near.into(), wide.into(), f32::from(whole) * self.whole_overlap_scale]
             .map(|sum: f32| sum * (1.0 / SIGNATURE_SCALE))
@@ -201,7 +206,7 @@ impl View {
     #[inline(always)]
     pub fn cosines(&self, vector: &Vector) -> [f32; 3] {
         let vector: Sum = std::array::from_fn(|d| vector[d].into());
-        let [near, wide, whole] = &self.sums;
+        let [near, wide, whole] = opaque(&self.sums);
         [
             dot(near, &vector) * self.scales[0],
             dot(wide, &vector) * self.scales[1],

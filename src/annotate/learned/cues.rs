@@ -1,5 +1,6 @@
 //! The cues that the words around a word give to its sense: the features of its local context.
 
+use std::hint::select_unpredictable;
 use std::ops::Range;
 
 use super::profiles::Profiles;
@@ -43,12 +44,12 @@ impl Links {
         let is = |item: &Item, tags: u16| item.tag.bit() & tags != 0;
         let is_content = |item: &Item| item.lexeme.is_some() & !item.is_stop;
         let within = |at: usize, other: u16| {
-            if (at as u32).abs_diff(other.into()) <= REACH { other } else { 0 }
+            select_unpredictable((at as u32).abs_diff(other.into()) <= REACH, other, 0)
         };
         // Each link is the last item that set it: a wanted item to itself, a barrier to none.
         let step = |link: u16, at: usize, is_wanted: bool, is_barrier: bool| {
-            let kept = std::hint::select_unpredictable(is_barrier, 0, link);
-            std::hint::select_unpredictable(is_wanted, at as u16, kept)
+            let kept = select_unpredictable(is_barrier, 0, link);
+            select_unpredictable(is_wanted, at as u16, kept)
         };
         const NOMINAL: u16 = Tag::Noun.bit() | Tag::Pronoun.bit();
         const BARRIER: u16 =
@@ -57,16 +58,14 @@ impl Links {
         self.nodes.clear();
         let (mut nominal, mut head, mut previous) = (0, 0, 0);
         for (at, item) in items.iter().enumerate() {
-            let profile = item.lexeme.map(|lexeme| profiles.get(lexeme)).unwrap_or_default();
-            let class = match item.tag {
-                Tag::Noun if item.shape == Shape::Title => 1,
-                _ if profile.key != 0 => 2 + u32::from(profile.class),
-                _ => item.traits.class,
-            };
+            let (key, class) = profiles.key_and_class(item.lexeme);
+            let (is_known, is_name) =
+                (key != 0, (item.tag == Tag::Noun) & (item.shape == Shape::Title));
+            let class = select_unpredictable(is_known, 2 + u32::from(class), item.traits.class);
             self.nodes.push(Node {
-                lemma: if profile.key != 0 { profile.key } else { item.traits.hash },
-                class,
-                governor: within(at, if item.tag == Tag::Verb { nominal } else { head }),
+                lemma: select_unpredictable(is_known, key, item.traits.hash),
+                class: select_unpredictable(is_name, 1, class),
+                governor: within(at, select_unpredictable(item.tag == Tag::Verb, nominal, head)),
                 previous,
                 ..Node::default()
             });

@@ -14,10 +14,17 @@ pub const IMPOSSIBLE: f32 = -1e4;
 #[inline(always)]
 pub fn note(trace: &mut Option<Vec<Features>>, block: usize, first: usize, features: &[Lanes]) {
     if let Some(trace) = trace {
-        for (lane, sense) in trace[block * LANES..][..LANES].iter_mut().enumerate() {
-            for (slot, values) in sense[first..].iter_mut().zip(features) {
-                *slot = values[lane];
-            }
+        transpose(features, &mut trace[block * LANES..][..LANES], first);
+    }
+}
+
+/// Inlined, this would lead the compiler to compute the features a lane at a time.
+#[cold]
+#[inline(never)]
+fn transpose(features: &[Lanes], senses: &mut [Features], first: usize) {
+    for (lane, sense) in senses.iter_mut().enumerate() {
+        for (slot, values) in sense[first..].iter_mut().zip(features) {
+            *slot = values[lane];
         }
     }
 }

@@ -9,7 +9,7 @@ use super::lanes::{IMPOSSIBLE, note, softmax, weigh};
 use super::model::{COLLOCATION_SCALE, LOG_SCALE, PATTERN_SCALE, RANK, feature};
 use super::profiles::Profile;
 use crate::annotate::passage::{LANES, Lanes, Passage, Shape, Target, senses_above};
-use crate::cache::prefetch;
+use crate::cache::{opaque, prefetch};
 
 /// How many targets ahead the table rows are fetched.
 const AHEAD: usize = 4;
@@ -116,9 +116,8 @@ impl Learned {
                 patterns,
             ];
             let scores = weigh(&features, &self.model.weights[usize::from(profile.pos)]);
-            let senses = u32::from(target.sense_count) - (nth * LANES) as u32;
             self.scores[at] =
-                from_fn(|lane| if (lane as u32) < senses { scores[lane] } else { IMPOSSIBLE });
+                from_fn(|lane| if block.is_spare[lane] { IMPOSSIBLE } else { scores[lane] });
             note(&mut self.trace, at, feature::PRIOR, &features);
         }
     }
@@ -136,7 +135,7 @@ impl Learned {
     /// How well a synset suits the pattern of a word's cues.
     #[inline(always)]
     pub(super) fn fit(&self, pattern: &[i16; RANK], synset: usize) -> f32 {
-        let products = self.model.synset_patterns[synset].iter().zip(pattern);
+        let products = self.model.synset_patterns[synset].iter().zip(opaque(pattern));
         let dot: i32 = products.map(|(&a, &b)| i32::from(a) * i32::from(b)).sum();
         dot as f32 * (1.0 / (PATTERN_SCALE * PATTERN_SCALE))
     }

@@ -16,6 +16,8 @@ pub struct Block {
     pub priors: [i8; LANES],
     /// 1 for a sense that is written with a capital.
     pub names: [i8; LANES],
+    /// Kept for each lane, since comparing lane numbers would keep scoring from being vectorised.
+    pub is_spare: [bool; LANES],
 }
 
 #[derive(Clone, Copy, Default)]
@@ -44,6 +46,16 @@ impl Profiles {
     #[inline(always)]
     pub fn get(&self, lexeme: LexemeId) -> Profile {
         self.profiles[lexeme.0 as usize]
+    }
+
+    /// A lexeme's key and class, or a key of 0. Which items have a lexeme cannot be predicted, so
+    /// some profile is read either way.
+    #[inline(always)]
+    pub fn key_and_class(&self, lexeme: Option<LexemeId>) -> (u32, u8) {
+        let profile = self.profiles.get(lexeme.map_or(0, |lexeme| lexeme.0 as usize));
+        profile.map_or((0, 0), |profile| {
+            (profile.key & u32::from(lexeme.is_some()).wrapping_neg(), profile.class)
+        })
     }
 
     #[inline(always)]
@@ -79,6 +91,7 @@ impl Profiles {
             let mut block = Block::default();
             for lane in 0..LANES {
                 let sense = (first + lane).min(senses.len() - 1);
+                block.is_spare[lane] = sense < first + lane;
                 block.synsets[lane] = senses[sense].0.synset().map_or(0, |synset| synset.0);
                 if senses.len() > 1 && sense == first + lane {
                     let known = entry.and_then(|entry| entry.senses().nth(sense));
