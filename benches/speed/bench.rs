@@ -18,8 +18,8 @@ pub struct Bench {
     folder: PathBuf,
     repeat: usize,
     queries: Vec<String>,
-    /// What each index cost to build, by its path.
-    built: HashMap<PathBuf, Cost>,
+    /// What the indexes of one row cost to build, by their paths.
+    built: HashMap<Vec<PathBuf>, Vec<Cost>>,
 }
 
 /// One engine's index of one corpus.
@@ -44,13 +44,13 @@ impl Bench {
         Ok(bench)
     }
 
-    pub fn indexing(&mut self, subject: Subject) -> Result<Cost> {
-        let index = self.index_path(subject);
-        if !self.built.contains_key(&index) {
-            let cost = self.median(|| self.build(subject, None))?;
-            self.built.insert(index.clone(), cost);
+    pub fn indexing(&mut self, subjects: &[Subject]) -> Result<Vec<Cost>> {
+        let indexes: Vec<_> = subjects.iter().map(|&subject| self.index_path(subject)).collect();
+        if !self.built.contains_key(&indexes) {
+            let costs = self.medians(subjects, |subject| self.build(subject, None))?;
+            self.built.insert(indexes.clone(), costs);
         }
-        Ok(self.built[&index])
+        Ok(self.built[&indexes].clone())
     }
 
     /// In bytes.
@@ -59,9 +59,10 @@ impl Bench {
     }
 
     /// The whole file of queries, in one process.
-    pub fn run(&self, subject: Subject, mode: Mode, limit: usize) -> Result<Cost> {
-        let index = self.index(subject)?;
-        self.median(|| Cost::of(subject.engine.run(&index, &self.queries_file(), mode, limit)))
+    pub fn run(&self, subjects: &[Subject], mode: Mode, limit: usize) -> Result<Vec<Cost>> {
+        self.medians(subjects, |subject| {
+            Cost::of(subject.engine.run(&self.index(subject)?, &self.queries_file(), mode, limit))
+        })
     }
 
     /// One `porul search` process for each query.
@@ -77,17 +78,26 @@ impl Bench {
 
     /// How many times sooner two cores finish than one: in indexing, and in a semantic run.
     pub fn speedups(&self, subject: Subject) -> Result<[f64; 2]> {
-        let indexing = |cores| self.median(|| self.build(subject, Some(cores)));
-        let indexing = indexing(1)?.wall / indexing(2)?.wall;
+        let indexing = self.medians(&[1, 2], |cores| self.build(subject, Some(cores)))?;
         let run =
             subject.engine.run(&self.index(subject)?, &self.queries_file(), Mode::Semantic, 1000);
-        let run = |cores| self.median(|| Cost::of(on_cores(cores, &run)?));
-        Ok([indexing, run(1)?.wall / run(2)?.wall])
+        let run = self.medians(&[1, 2], |cores| Cost::of(on_cores(cores, &run)?))?;
+        Ok([indexing, run].map(|costs| costs[0].wall / costs[1].wall))
     }
 
-    fn median(&self, measure: impl Fn() -> Result<Cost>) -> Result<Cost> {
-        let costs = (0..self.repeat).map(|_| measure()).collect::<Result<Vec<_>>>()?;
-        Ok(Cost::quantile(&costs, 0.5))
+    /// The rivals take turns, so that a machine whose speed drifts treats them alike.
+    fn medians<T: Copy>(
+        &self,
+        rivals: &[T],
+        measure: impl Fn(T) -> Result<Cost>,
+    ) -> Result<Vec<Cost>> {
+        let mut costs = vec![Vec::new(); rivals.len()];
+        for _ in 0..self.repeat {
+            for (costs, &rival) in costs.iter_mut().zip(rivals) {
+                costs.push(measure(rival)?);
+            }
+        }
+        Ok(costs.iter().map(|costs| Cost::quantile(costs, 0.5)).collect())
     }
 
     /// The subject's index, which is built unless it is there.

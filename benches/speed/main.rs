@@ -69,9 +69,6 @@ enum Row {
     Cores,
 }
 
-/// Reads a measurement of one engine.
-type Figure<'a> = &'a mut dyn FnMut(&Engine) -> Result<f64>;
-
 struct Table {
     /// Porul, tantivy, and perhaps Anserini.
     engines: Vec<Engine>,
@@ -105,18 +102,16 @@ fn main() -> Result<()> {
 }
 
 fn measure(row: Row, args: &Args, corpus: &Path, bench: &mut Bench, table: &Table) -> Result<()> {
-    let mut indexing = |label, corpus, build| {
-        table.compare(label, "s", &mut |engine| {
-            Ok(bench.indexing(Subject::new(engine, corpus, build))?.cpu)
-        })
-    };
+    let cpu =
+        |label, costs: Vec<Cost>| table.compare(label, "s", costs.iter().map(|cost| cost.cpu));
+    let mut indexing =
+        |label, corpus, build| cpu(label, bench.indexing(&table.subjects(corpus, build))?);
     let run = |bench: &Bench, label, mode, limit| {
         let build = if mode == Mode::Semantic { Build::Vectors } else { Build::Default };
-        table.compare(label, "s", &mut |engine| {
-            Ok(bench.run(Subject::new(engine, corpus, build), mode, limit)?.cpu)
-        })
+        cpu(label, bench.run(&table.subjects(corpus, build), mode, limit)?)
     };
-    let porul = Subject::new(&table.engines[0], corpus, Build::Default);
+    let subjects = table.subjects(corpus, Build::Default);
+    let porul = subjects[0];
     match row {
         Row::Index => indexing("Indexing, CPU time", corpus, Build::Default),
         Row::IndexFirst => {
@@ -126,12 +121,14 @@ fn measure(row: Row, args: &Args, corpus: &Path, bench: &mut Bench, table: &Tabl
             Some(short) => indexing("Indexing short texts, CPU time", short, Build::Default),
             None => Ok(()),
         },
-        Row::Size => table.compare("Index size", "MB", &mut |engine| {
-            Ok(bench.size(Subject::new(engine, corpus, Build::Default))? / 1e6)
-        }),
-        Row::Memory => table.compare("Indexing, peak memory", "MB", &mut |engine| {
-            Ok(bench.indexing(Subject::new(engine, corpus, Build::Default))?.memory / 1e6)
-        }),
+        Row::Size => {
+            let sizes = subjects.iter().map(|&subject| Ok(bench.size(subject)? / 1e6));
+            table.compare("Index size", "MB", sizes.collect::<Result<Vec<_>>>()?)
+        }
+        Row::Memory => {
+            let peaks = bench.indexing(&subjects)?.into_iter().map(|cost| cost.memory / 1e6);
+            table.compare("Indexing, peak memory", "MB", peaks)
+        }
         Row::Keyword1000 => run(bench, "`run`, keyword, top 1,000, CPU time", Mode::Keyword, 1000),
         Row::Semantic10 => run(bench, "`run`, semantic, top 10, CPU time", Mode::Semantic, 10),
         Row::Semantic1000 => {
@@ -156,6 +153,10 @@ fn measure(row: Row, args: &Args, corpus: &Path, bench: &mut Bench, table: &Tabl
 }
 
 impl Table {
+    fn subjects<'a>(&'a self, corpus: &'a Path, build: Build) -> Vec<Subject<'a>> {
+        self.engines.iter().map(|engine| Subject::new(engine, corpus, build)).collect()
+    }
+
     fn header(&self) -> Result<()> {
         let names = self.engines.iter().map(|engine| engine.name().to_owned());
         let ratios = self.engines[1..].iter().map(|peer| format!("Porul ÷ {}", peer.name()));
@@ -164,8 +165,13 @@ impl Table {
     }
 
     /// A figure for each engine, then Porul's as a multiple of each peer's.
-    fn compare(&self, label: &str, unit: &str, figure: Figure) -> Result<()> {
-        let figures = self.engines.iter().map(figure).collect::<Result<Vec<_>>>()?;
+    fn compare(
+        &self,
+        label: &str,
+        unit: &str,
+        figures: impl IntoIterator<Item = f64>,
+    ) -> Result<()> {
+        let figures = Vec::from_iter(figures);
         let decimals = if unit == "s" { 2 } else { 0 };
         let shown = figures.iter().map(|figure| format!("{figure:.decimals$} {unit}"));
         let ratios = figures[1..].iter().map(|peer| format!("{:.2}×", figures[0] / peer));
