@@ -16,7 +16,7 @@ const MEMORY_BUDGET: usize = 400 << 20;
 const LEAST_THREAD_BUDGET: usize = 48 << 20;
 /// A thread takes this much text at a time, so a small input makes one segment.
 const BATCH_BYTES: usize = 256 << 10;
-/// Analysis needs about 14 times a document's size, so those above this take turns.
+/// Analysis needs about 20 times a document's size, so those above this take turns.
 const LARGE_DOCUMENT_BYTES: usize = 8 << 20;
 
 /// Analyses documents as `index` would into new segments, on at most `max_threads` of the pool.
