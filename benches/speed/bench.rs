@@ -1,4 +1,4 @@
-//! The measurements. Each is taken once, however many rows need it.
+//! The measurements. Rows that compare the same indexes share their builds.
 
 use std::collections::HashMap;
 use std::fs;

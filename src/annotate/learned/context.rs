@@ -187,7 +187,7 @@ impl Context {
     pub fn overlaps(&self, view: &View, model: &Model, synset: usize) -> [f32; 3] {
         let (words, weights) = (&model.signature_words[synset], &model.signature_weights[synset]);
         let marks: [u16; SIGNATURE] = std::array::from_fn(|at| self.marks[usize::from(words[at])]);
-        // With products in place of tests, this compiles to vector instructions on every processor.
+        // With products in place of tests, this compiles to vector instructions without AVX-512 too.
         let weights: [u16; SIGNATURE] =
             std::array::from_fn(|at| u16::from(weights[at]) * u16::from(words[at] != view.word));
         let (mut near, mut wide, mut whole) = (0u16, 0u16, 0u16);

@@ -93,7 +93,7 @@ impl Profiles {
                 let sense = (first + lane).min(senses.len() - 1);
                 block.is_spare[lane] = sense < first + lane;
                 block.synsets[lane] = senses[sense].0.synset().map_or(0, |synset| synset.0);
-                if senses.len() > 1 && sense == first + lane {
+                if senses.len() > 1 && !block.is_spare[lane] {
                     let known = entry.and_then(|entry| entry.senses().nth(sense));
                     block.priors[lane] = known.map_or(stored_log(senses[sense].1), |sense| {
                         model.priors[sense.id.0 as usize]

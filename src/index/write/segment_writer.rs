@@ -66,8 +66,9 @@ impl<'a> SegmentWriter<'a> {
         segment.store(admitted)?;
         segment.invert(&self.annotation, &self.annotator)?;
         segment.columns.add(&admitted.document, &self.annotation, &mut self.annotator);
-        if segment.bytes() + self.annotator.form_count() * FORM_BYTES > self.memory_budget {
-            self.flush(self.annotator.form_count() * FORM_BYTES > self.memory_budget / 2)?;
+        let form_bytes = self.annotator.form_count() * FORM_BYTES;
+        if segment.bytes() + form_bytes > self.memory_budget {
+            self.flush(form_bytes > self.memory_budget / 2)?;
         }
         Ok(())
     }
